@@ -1,0 +1,144 @@
+// Package args turns a caller's arguments into a checked Go value.
+//
+// One pass over the JSON parses it strictly, coerces it, fills in defaults and
+// enforces the schema's plain keywords, stopping at twenty issues. A node with
+// any other keyword also goes to the full JSON Schema validator. What the pass
+// writes is then decoded, and the validate rules run.
+package args
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"reflect"
+
+	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/issue"
+	"github.com/mcproc/mcproc/internal/rules"
+	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/schema"
+	"github.com/mcproc/mcproc/internal/shape"
+)
+
+// WrapperKey is the argument that holds an input which is not an object.
+const WrapperKey = "input"
+
+// Options describe the Go side of a schema.
+type Options struct {
+	Shape *shape.Shape
+	Codec *codec.Codec
+	Rules *rules.Checker
+
+	Strict      bool // no coercion
+	DropUnknown bool // of a struct's keys
+	HandWritten bool // the schema was not reflected from Shape
+
+	// Explain returns what a caller may be told of an unmarshaler's error.
+	Explain func(error) (string, bool)
+}
+
+// Decoder checks and decodes the arguments of one procedure.
+type Decoder struct {
+	opts  Options
+	root  *node
+	rules *rules.Plan
+}
+
+// NewDecoder prepares a decoder, and finds defaults that break their own rules.
+func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
+	compiled, err := schema.Compile(document)
+	if err != nil {
+		return nil, []error{err}
+	}
+	d := &Decoder{opts: opts}
+	p := planner{Decoder: d, nodes: map[nodeKey]*node{}}
+	d.root = p.node(compiled, opts.Shape, "")
+	p.finish()
+	hidden := schema.Hidden
+	if opts.HandWritten {
+		hidden = func(*shape.Field) bool { return false }
+	}
+	d.rules = opts.Rules.Plan(opts.Shape, hidden)
+	return d, p.errs
+}
+
+// TakesObject reports whether the input is an object, not one wrapped value.
+func (d *Decoder) TakesObject() bool { return d.root.types == typeObject }
+
+// Optional reports whether an input that is not an object may be left out.
+func (d *Decoder) Optional() bool {
+	return d.opts.Shape.Kind == shape.Pointer || d.root.resolved().types == 0
+}
+
+// Decode fills the value that target points to. params win over input, and are
+// always coerced. An [issue.List] means bad input; any other error is a panic in
+// the service's code.
+func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, target any) (err error) {
+	defer safe.Recover(&err)
+	w := newWalker(d, !d.opts.Strict)
+	defer w.release()
+	w.root(input, params)
+	if err := w.issues.Err(); err != nil {
+		return err
+	}
+	if len(w.out) > 0 {
+		if err := d.opts.Codec.Unmarshal(w.out, target); err != nil {
+			return d.locate(w.out).Err()
+		}
+	}
+	return d.rules.Check(ctx, reflect.ValueOf(target).Elem())
+}
+
+// Unwrap returns what stands under [WrapperKey] in a tool's arguments. Its
+// issues have paths from the arguments' root.
+func (d *Decoder) Unwrap(arguments []byte) (json.RawMessage, error) {
+	wrapper := &node{types: typeObject, closed: !d.opts.DropUnknown, extra: openNode}
+	wrapper.addProperty(&property{name: WrapperKey, node: openNode})
+	w := newWalker(&Decoder{root: wrapper}, !d.opts.Strict)
+	defer w.release()
+	w.root(arguments, nil)
+	if err := w.issues.Err(); err != nil {
+		return nil, err
+	}
+	var members map[string]json.RawMessage
+	err := json.Unmarshal(w.out, &members)
+	return members[WrapperKey], err
+}
+
+// Choices returns the values that an argument may take, if they can be listed.
+func (d *Decoder) Choices(argument string) []string {
+	n := d.root
+	if d.TakesObject() {
+		p := n.byName[argument]
+		if p == nil {
+			return nil
+		}
+		n = p.node
+	} else if argument != WrapperKey {
+		return nil
+	}
+	if n = n.resolved(); n.types == typeArray {
+		n = n.items.resolved()
+	}
+	if n.types == typeBoolean {
+		return []string{"true", "false"}
+	}
+	return n.enum
+}
+
+// Fits returns an [issue.List] if data, as it stands, breaks a schema.
+type Fits func(data []byte) error
+
+// NewFits prepares the check of results against a schema.
+func NewFits(document json.RawMessage) (Fits, error) {
+	compiled, err := schema.Compile(document)
+	if err != nil {
+		return nil, err
+	}
+	return func(data []byte) (err error) {
+		defer safe.Recover(&err)
+		var issues issue.List
+		validate(compiled, data, nil, &issues)
+		return issues.Err()
+	}, nil
+}
