@@ -1,0 +1,118 @@
+package mcproc
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/mcproc/mcproc/internal/args"
+	"github.com/mcproc/mcproc/internal/schema"
+)
+
+var (
+	// ErrInputRequired is returned by [Ask] while the user has yet to answer. The
+	// handler returns it, and runs again when the answer comes. It is not a failure.
+	ErrInputRequired = errors.New("mcproc: input required")
+
+	// ErrDeclined is returned by [Ask] if the user declined or dismissed the
+	// question. If the handler returns it, the caller gets FORBIDDEN.
+	ErrDeclined = errors.New("mcproc: the user declined")
+)
+
+// Ask has the MCP client show its user message, with a form for the flat struct
+// T. key tells the questions of one call apart.
+//
+// At first it returns [ErrInputRequired], which the handler must return. The
+// handler then runs again from the top, so ask before any side effect. This time
+// Ask returns the checked answer, or [ErrDeclined].
+//
+// Earlier answers travel with the client, signed with the registrar's StateKey
+// and bound to the procedure, its arguments and the token's user. They expire
+// after ten minutes; until then they can be replayed. If the client cannot be
+// asked, or the call is not over MCP, the error is PRECONDITION_FAILED.
+func Ask[T any](ctx context.Context, key, message string) (T, error) {
+	var answer, zero T
+	x := exchangeOf(ctx)
+	if x == nil || x.endpoint == nil {
+		return zero, cannotAsk("it is not an MCP call")
+	}
+	f := x.endpoint.formFor(reflect.TypeFor[T]())
+	if f.err != nil {
+		return zero, f.err
+	}
+	content, err := x.ask(ctx, key, message, f.schema)
+	if err != nil {
+		return zero, err
+	}
+	if err := f.decoder.Decode(ctx, content, nil, &answer); err != nil {
+		return zero, invalidInput("The user's answer failed validation", err)
+	}
+	return answer, nil
+}
+
+// form is the schema and the decoder of one type of answer.
+type form struct {
+	schema  json.RawMessage
+	decoder *args.Decoder
+	err     error
+}
+
+func (e *Endpoint) formFor(t reflect.Type) *form {
+	if f, ok := e.forms.Load(t); ok {
+		return f.(*form)
+	}
+	var r reflection
+	e.reflectInput(&r, t, nil, Validation{Validator: e.validation.Validator, IgnoreUnknown: new(true)})
+	f := &form{decoder: r.decoder, err: errors.Join(r.mistakes...)}
+	if f.err == nil {
+		f.schema, f.err = schema.Form(r.input)
+	}
+	if f.err != nil {
+		f.err = fmt.Errorf("mcproc: Ask[%v]: %w", t, f.err)
+	}
+	e.forms.Store(t, f)
+	return f
+}
+
+// Confirm has the user say yes before the handler runs, over MCP only. A no gives
+// FORBIDDEN, and a client that cannot be asked gets PRECONDITION_FAILED.
+//
+// It guards against a model's mistake. It is not authorization: the client is
+// trusted to ask.
+type Confirm struct {
+	_ [0]func()
+
+	// Message is the question. The default names the procedure.
+	Message string
+}
+
+func (confirm Confirm) apply(c *config) error {
+	if c.confirm == nil || confirm.Message != "" {
+		c.confirm = &confirm
+	}
+	return nil
+}
+
+// confirmation has a field because some clients cannot show an empty form.
+type confirmation struct {
+	Confirm bool `json:"confirm" jsonschema:"title=Confirm,default=true"`
+}
+
+func (e *Endpoint) askToConfirm(ctx context.Context, call Call) error {
+	// A yes for an outer procedure must not stand for one that it calls.
+	if x := exchangeOf(ctx); x == nil || x.endpoint != e {
+		return cannotAsk("it did not come from an MCP client")
+	}
+	answer, err := Ask[confirmation](ctx, "mcproc_confirm", cmp.Or(e.confirm.Message, "Run "+call.Name+"?"))
+	if err == nil && !answer.Confirm {
+		return ErrDeclined
+	}
+	return err
+}
+
+func cannotAsk(reason string) error {
+	return NewError(CodePreconditionFailed, "This call needs an answer from the user, who cannot be asked: "+reason)
+}

@@ -1,0 +1,130 @@
+package mcproc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"reflect"
+	"slices"
+
+	"github.com/mcproc/mcproc/internal/safe"
+)
+
+// An Interceptor wraps a call on any transport. When next returns, the output has
+// been sent, a stream's events included.
+//
+// It runs after [Visible] and [RequireScopes], and before the input is checked.
+// It may change ctx and call, wrap call.Send to see outputs, map the error, or
+// not call next at all. A panic further in reaches it as an error.
+type Interceptor func(ctx context.Context, call Call, next Next) error
+
+// Next runs the rest of a call.
+type Next func(context.Context, Call) error
+
+// Use adds interceptors. The first is the outermost.
+func Use(interceptors ...Interceptor) Option {
+	interceptors = slices.Clone(interceptors)
+	return optionFunc(func(c *config) error {
+		if slices.ContainsFunc(interceptors, func(i Interceptor) bool { return i == nil }) {
+			return errors.New("an interceptor is nil; remove it")
+		}
+		c.interceptors = appended(c.interceptors, interceptors...)
+		return nil
+	})
+}
+
+// Kind says how a call arrived. Another transport may define its own.
+type Kind string
+
+// The kinds of call.
+const (
+	KindTool     Kind = "tool"
+	KindResource Kind = "resource"
+	KindPrompt   Kind = "prompt"
+	KindComplete Kind = "complete"
+	KindREST     Kind = "rest"
+	KindRPC      Kind = "rpc"
+)
+
+func (k Kind) isMCP() bool {
+	return k == KindTool || k == KindResource || k == KindPrompt || k == KindComplete
+}
+
+// A Call is one request to an endpoint. It is passed by value, so a change to a
+// field reaches only what runs further in.
+type Call struct {
+	_ [0]func()
+
+	Endpoint *Endpoint
+	Kind     Kind
+	// Name is the tool's or prompt's name, the resource's URI, or the route.
+	Name string
+	// Input is the JSON as it was sent, not yet checked. For a tool whose input
+	// is not an object, it is what stood under "input".
+	Input json.RawMessage
+	// Params are values that were strings on the wire: prompt arguments, URI
+	// variables, and REST path and query values. They are always coerced, and they
+	// win over Input.
+	Params url.Values
+	// Header is the request's. Over MCP it has only traceparent, tracestate and
+	// baggage, taken from _meta.
+	Header http.Header
+	// ResponseHeader is sent over REST and RPC. Over MCP, its Content-Type and
+	// Content-Disposition describe a reader.
+	ResponseHeader http.Header
+	// Send gets the output, or each event, before next returns. Bodies are closed
+	// when it returns.
+	Send func(context.Context, any) error
+
+	wrapped     bool  // Input came from under "input"
+	unwrapError error // why it could not, held back until the input check
+	needsEvent  bool  // a stream with no event is an error
+}
+
+// Decode returns the call's input as a checked In, or the error that the call
+// would fail with. The handler gets its own copy: to change the call, change
+// Input or Params.
+func (c Call) Decode(ctx context.Context) (any, error) {
+	if c.Endpoint == nil {
+		return nil, errors.New("mcproc: the call has no endpoint")
+	}
+	in, err := c.Endpoint.decode(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return in.Elem().Interface(), nil
+}
+
+func (e *Endpoint) buildChain() Next {
+	next := e.layer(e.handle)
+	for _, interceptor := range slices.Backward(e.interceptors) {
+		inner := next
+		next = e.layer(func(ctx context.Context, call Call) error { return interceptor(ctx, call, inner) })
+	}
+	return next
+}
+
+// layer wraps each step of the chain, so that every interceptor sees the same
+// errors whichever step they come from.
+func (e *Endpoint) layer(step Next) Next {
+	return func(ctx context.Context, call Call) error {
+		err := safe.Do(func() error {
+			if reflect.ValueOf(responseHeader(ctx)).Pointer() != reflect.ValueOf(call.ResponseHeader).Pointer() {
+				ctx = context.WithValue(ctx, responseHeaderKey{}, call.ResponseHeader)
+			}
+			return nameCancellation(ctx, step(ctx, call))
+		})
+		e.logPanic(ctx, call, err)
+		return err
+	}
+}
+
+// nameCancellation keeps a caller who left from counting as a server fault.
+func nameCancellation(ctx context.Context, err error) error {
+	if _, coded := errors.AsType[*Error](err); coded || !errors.Is(err, context.Canceled) || !errors.Is(ctx.Err(), context.Canceled) {
+		return err
+	}
+	return &Error{Code: CodeClientClosedRequest, Err: err}
+}

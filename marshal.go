@@ -1,0 +1,72 @@
+package mcproc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/safe"
+)
+
+// Marshal encodes v as encoding/json encodes its address, but with e's
+// conversions, with nil slices and maps as [] and {}, and with HTML unescaped. A
+// panic in a marshaler is an error.
+//
+// Each [File] in v is passed to file, with its JSON path and its MIME type
+// filled in, and stands as what that returns. If file is nil, a File stands as
+// its content in base64.
+func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error)) (data []byte, err error) {
+	defer safe.Recover(&err)
+	// Few values hold files, and without them the encoder's plan can be cached.
+	if data, err = e.codec.Marshal(v); !errors.Is(err, errHoldsFile) {
+		return data, err
+	}
+	return codec.MarshalReplacing(e.codec, v, func(path []string, f File) (any, error) {
+		if file == nil {
+			return io.ReadAll(f.body())
+		}
+		return file(path, f.typed())
+	})
+}
+
+// Unmarshal decodes what [Endpoint.Marshal] wrote into the value that v points
+// to. It is for clients: it checks no rules and ignores unknown keys.
+//
+// A [File] is read from a base64 string, or from an object with the keys "name",
+// "mimeType" and "data", which is base64.
+func (e *Endpoint) Unmarshal(data []byte, v any) (err error) {
+	defer safe.Recover(&err)
+	return e.codec.Unmarshal(data, v)
+}
+
+var errHoldsFile = errors.New("mcproc: the value holds a file")
+
+var plainCodec = sync.OnceValue(func() *codec.Codec { return codec.New(fileConversion()) })
+
+func newCodec(conversions []codec.Conversion) *codec.Codec {
+	if len(conversions) == 0 {
+		return plainCodec()
+	}
+	return codec.New(append([]codec.Conversion{fileConversion()}, conversions...)...)
+}
+
+func fileConversion() codec.Conversion {
+	return codec.Convert(func(File) (json.RawMessage, error) { return nil, errHoldsFile }, decodeFile)
+}
+
+func decodeFile(data json.RawMessage) (File, error) {
+	var wire struct {
+		Name     string `json:"name"`
+		MIMEType string `json:"mimeType"`
+		Data     []byte `json:"data"`
+	}
+	var target any = &wire
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		target = &wire.Data
+	}
+	err := json.Unmarshal(data, target)
+	return File{Name: wire.Name, MIMEType: wire.MIMEType, Body: bytes.NewReader(wire.Data)}, err
+}

@@ -1,0 +1,69 @@
+package mcproc
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Meta describes a procedure in OpenAPI's terms. Tools, resources, prompts and
+// REST routes are all derived from it.
+type Meta struct {
+	_ [0]func()
+
+	// Method is the HTTP method, in any letter case. GET, HEAD and QUERY make a
+	// tool read-only; PUT and DELETE make it idempotent.
+	Method string
+	// Path is the REST route, with variables as {id} and {rest...}. On a group it
+	// is a prefix: of a procedure's own Path, or else of its keys below the group.
+	Path string
+	// OperationID is the default name. Without it, the name is the router path
+	// joined by "_".
+	OperationID string
+	// Summary is the default title, and the description if there is no other.
+	Summary     string
+	Description string
+	Tags        []string
+	Deprecated  bool
+	// SuccessStatus is the REST status in place of 200 or 204.
+	SuccessStatus int
+}
+
+func (m Meta) apply(c *config) error {
+	override(&c.meta.Method, m.Method)
+	override(&c.meta.Path, m.Path)
+	override(&c.meta.OperationID, m.OperationID)
+	override(&c.meta.Summary, m.Summary)
+	override(&c.meta.Description, m.Description)
+	override(&c.meta.Deprecated, m.Deprecated)
+	override(&c.meta.SuccessStatus, m.SuccessStatus)
+	c.meta.Tags = appendedOnce(c.meta.Tags, m.Tags...)
+	return nil
+}
+
+func (m Meta) hasMethod(methods ...string) bool {
+	return slices.Contains(methods, strings.ToUpper(m.Method))
+}
+
+func (m Meta) reads() bool { return m.hasMethod(http.MethodGet, http.MethodHead, "QUERY") }
+
+func (m Meta) isIdempotent() bool { return m.hasMethod(http.MethodPut, http.MethodDelete) }
+
+// label returns a feature's name, title and description, each its own or else
+// derived from the endpoint.
+func (e *Endpoint) label(name, title, description string) (string, string, string) {
+	return cmp.Or(name, e.meta.OperationID, strings.Join(e.path, "_")),
+		cmp.Or(title, e.meta.Summary),
+		cmp.Or(description, e.meta.Description, e.meta.Summary)
+}
+
+func cloneIcons(icons []mcp.Icon) []mcp.Icon {
+	icons = slices.Clone(icons)
+	for i := range icons {
+		icons[i].Sizes = slices.Clone(icons[i].Sizes)
+	}
+	return icons
+}

@@ -1,0 +1,166 @@
+package mcproc
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/mcproc/mcproc/internal/codec"
+)
+
+// An Option configures a procedure, or by [Group] all below a node.
+//
+// Options apply from the outermost group inward, then left to right. A field
+// that is not zero overrides an earlier one. Tags, declared errors,
+// interceptors, scopes and [Visible] tests accumulate.
+type Option interface {
+	apply(c *config) error
+}
+
+// Options is a bundle of options: a shared base, or a plugin.
+type Options []Option
+
+func (o Options) apply(c *config) error { return errors.Join(c.add(o)...) }
+
+type optionFunc func(c *config) error
+
+func (f optionFunc) apply(c *config) error { return f(c) }
+
+// Value attaches the application's own metadata, for filters and interceptors to
+// read with [Endpoint.Value]. Like a context's, key must be comparable.
+func Value(key, value any) Option {
+	return optionFunc(func(c *config) error {
+		if key == nil || !reflect.ValueOf(key).Comparable() {
+			return fmt.Errorf("the key of Value is a %T; use a comparable key, such as an empty struct", key)
+		}
+		c.values = appended(c.values, keyValue{key, value})
+		return nil
+	})
+}
+
+// LogTo sends the errors and panics that are hidden from callers to logger. The
+// Logger field of a registrar or transport does this for its whole tree. A nil
+// logger changes nothing; the default is [slog.Default].
+func LogTo(logger *slog.Logger) Option {
+	return optionFunc(func(c *config) error {
+		override(&c.logger, logger)
+		return nil
+	})
+}
+
+type keyValue struct{ key, value any }
+
+// config is the options in force at a place in the tree. It is copied on the way
+// down, so its slices are only ever extended through appended.
+type config struct {
+	meta       Meta
+	tool       Tool
+	resource   Resource
+	prompt     Prompt
+	schema     Schema
+	validation Validation
+	confirm    *Confirm
+	logger     *slog.Logger
+
+	conversions  []codec.Conversion
+	interceptors []Interceptor
+	values       []keyValue
+	visible      []visibilityTest
+	scopes       []string
+	declared     []ErrorSpec
+	completers   []completer
+
+	// Which of Tool, Resource and Prompt the procedure itself has.
+	ownTool, ownResource, ownPrompt bool
+	inheritedCompleters             int
+
+	pathPrefix  string
+	prefixDepth int // router keys above the innermost group with a prefix
+}
+
+func (c *config) add(options []Option) (mistakes []error) {
+	for _, option := range options {
+		if value := reflect.ValueOf(option); option == nil || value.Kind() == reflect.Pointer && value.IsNil() {
+			mistakes = append(mistakes, errors.New("an option is nil; remove it"))
+		} else if err := option.apply(c); err != nil {
+			mistakes = append(mistakes, err)
+		}
+	}
+	return mistakes
+}
+
+// closeGroup turns what a group's options set into defaults for its procedures.
+func (c *config) closeGroup(depth int) (mistakes []error) {
+	for _, unique := range []struct {
+		name  string
+		value *string
+	}{
+		{"Meta.OperationID", &c.meta.OperationID}, {"Tool.Name", &c.tool.Name}, {"Prompt.Name", &c.prompt.Name},
+		{"Resource.Name", &c.resource.Name}, {"Resource.URI", &c.resource.URI}, {"Resource.URITemplate", &c.resource.URITemplate},
+	} {
+		if *unique.value != "" {
+			mistakes = append(mistakes, fmt.Errorf("%s %q is set on a group; set it on one procedure", unique.name, *unique.value))
+			*unique.value = ""
+		}
+	}
+	if c.meta.Path != "" {
+		c.pathPrefix, c.prefixDepth, c.meta.Path = joinPaths(c.pathPrefix, c.meta.Path), depth, ""
+	}
+	c.ownTool, c.ownResource, c.ownPrompt, c.inheritedCompleters = false, false, false, len(c.completers)
+	return mistakes
+}
+
+// closeProcedure puts the groups' prefix before the procedure's own path.
+func (c *config) closeProcedure(path []string) {
+	switch {
+	case c.pathPrefix == "":
+	case c.meta.Path == "":
+		c.meta.Path = joinPaths(c.pathPrefix, strings.Join(path[c.prefixDepth:], "/"))
+	default:
+		c.meta.Path = joinPaths(c.pathPrefix, c.meta.Path)
+	}
+}
+
+func joinPaths(prefix, path string) string {
+	if path = strings.TrimPrefix(path, "/"); path == "" && prefix != "" {
+		return prefix
+	}
+	return strings.TrimSuffix(prefix, "/") + "/" + path
+}
+
+func override[T comparable](field *T, value T) {
+	var zero T
+	if value != zero {
+		*field = value
+	}
+}
+
+// overrideFlag copies the flag, which stays the caller's to change.
+func overrideFlag(field **bool, value *bool) {
+	if value != nil {
+		*field = new(*value)
+	}
+}
+
+func overrideList[S ~[]E, E any](field *S, value S) {
+	if len(value) > 0 {
+		*field = slices.Clone(value)
+	}
+}
+
+func isSet(flag *bool) bool { return flag != nil && *flag }
+
+func appended[T any](list []T, items ...T) []T { return append(slices.Clip(list), items...) }
+
+// appendedOnce adds the items that are not in list yet.
+func appendedOnce(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = appended(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,147 @@
+package mcproc
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/once"
+	"github.com/mcproc/mcproc/internal/weakset"
+)
+
+// defaultMaxResultBytes keeps a reply under the SDK's 16 MiB line on stdio.
+const defaultMaxResultBytes = 15 << 20
+
+// RegistrarOptions configure a [Registrar]. The zero value gives the defaults.
+type RegistrarOptions struct {
+	_ [0]func()
+
+	// OptIn exposes only procedures that have their own [Tool], [Resource] or
+	// [Prompt]. By default every procedure is a tool, unless it has only a
+	// Resource or a Prompt.
+	OptIn bool
+	// Filter leaves out the endpoints for which it returns false. It runs at load;
+	// to decide for each caller, use [Visible].
+	Filter func(*Endpoint) bool
+	// Interceptors run outside those of the tree.
+	Interceptors []Interceptor
+	// Context derives the context of every call and list, before anything else
+	// runs. It is the place to find out who is calling. An error refuses the
+	// request.
+	Context func(context.Context, mcp.Request) (context.Context, error)
+	// Logger gets warnings at load, and the errors that are hidden from callers.
+	// The default is [slog.Default].
+	Logger *slog.Logger
+	// MaxResultBytes limits a result as it is encoded on the wire. A larger one is
+	// PAYLOAD_TOO_LARGE. The default is 15 MiB.
+	MaxResultBytes int64
+	// StateKey signs the state of [Ask] and [Confirm]. Replicas must share it; use
+	// 32 random bytes. The default is a random key for this registrar.
+	StateKey []byte
+}
+
+// A Registrar puts the procedures of a router tree on MCP servers. It is safe for
+// concurrent use. Make one for the life of the process.
+type Registrar struct {
+	_        [0]func()
+	opts     RegistrarOptions
+	stateKey []byte
+	catalog  *once.Success[*catalog]
+	servers  *weakset.Set[mcp.Server]
+}
+
+// NewRegistrar returns a registrar for the tree under root, which is loaded on
+// first use. opts may be nil.
+func NewRegistrar(root Node, opts *RegistrarOptions) *Registrar {
+	r := &Registrar{servers: new(weakset.Set[mcp.Server])}
+	if opts != nil {
+		r.opts = *opts
+	}
+	if r.opts.MaxResultBytes <= 0 {
+		r.opts.MaxResultBytes = defaultMaxResultBytes
+	}
+	r.stateKey = []byte(cmp.Or(string(r.opts.StateKey), rand.Text()))
+	root = Group(root, Use(r.opts.Interceptors...), LogTo(r.opts.Logger))
+	r.catalog = once.New(func(ctx context.Context) (*catalog, error) { return loadCatalog(ctx, root, &r.opts) })
+	return r
+}
+
+// Load loads the tree and reflects its types, unless that has already succeeded.
+// Call it at start-up to fail early; [Registrar.Register] calls it too.
+//
+// The error lists every mistake, each with its router path and the fix. What is
+// legal but known to break clients is logged as a warning.
+func (r *Registrar) Load(ctx context.Context) error {
+	_, err := r.catalog.Get(ctx)
+	return err
+}
+
+// Register adds the tree's tools, resources and prompts to server. On error it
+// adds nothing. It is cheap enough to call for each request, on a new server.
+//
+// ctx is the initial context: every call on that server sees its values. So a
+// server that several users share takes [context.Background]. Its cancellation
+// affects only loading.
+func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //nolint:revive // the server is the subject
+	if server == nil || ctx == nil {
+		return errors.New("mcproc: Register needs a server and a context, and got nil")
+	}
+	c, err := r.catalog.Get(ctx)
+	if err != nil {
+		return err
+	}
+	if !r.servers.Add(server) {
+		return errors.New("mcproc: this registrar is already registered on this server, and a second context would reach " +
+			"other users' calls; make a server for each request with NewPerRequestHandler, " +
+			"or register once and use RegistrarOptions.Context")
+	}
+	g := &registration{opts: &r.opts, stateKey: r.stateKey, catalog: c, initial: context.WithoutCancel(ctx)}
+	g.settled.Store(len(slices.Collect(server.Sessions())) > 0)
+	// First, so that nothing hidden is ever listed.
+	server.AddReceivingMiddleware(g.middleware)
+	wanted := c.neededFor(ctx)
+	g.addTools(server, wanted.tools)
+	g.addResources(server, wanted.resources)
+	g.addPrompts(server, wanted.prompts)
+	g.settled.Store(true)
+	return nil
+}
+
+// registration is a registrar on one server.
+type registration struct {
+	opts     *RegistrarOptions
+	stateKey []byte
+	catalog  *catalog
+	initial  context.Context
+
+	// next is the server's handler as it was before this registration.
+	next mcp.MethodHandler
+	// settled is false while the SDK may be shown stand-ins for schemas.
+	settled atomic.Bool
+}
+
+func (g *registration) middleware(next mcp.MethodHandler) mcp.MethodHandler {
+	g.next = next
+	return followRequest(func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		switch request := request.(type) {
+		case *mcp.ListToolsRequest:
+			return g.listTools(ctx, request)
+		case *mcp.ListResourcesRequest:
+			return resourceList.serve(ctx, g, request)
+		case *mcp.ListResourceTemplatesRequest:
+			return templateList.serve(ctx, g, request)
+		case *mcp.ListPromptsRequest:
+			return g.listPrompts(ctx, request)
+		case *mcp.CompleteRequest:
+			return g.complete(ctx, request)
+		}
+		result, err := next(withProgressMark(ctx, request), method, request)
+		return g.advertiseCompletion(result), err
+	})
+}
