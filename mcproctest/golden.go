@@ -1,0 +1,139 @@
+package mcproctest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// goldenFormat is the version of the golden file. Every later release reads it.
+const goldenFormat = 1
+
+const updateVariable = "MCPROCTEST_UPDATE"
+
+// catalog is a golden file.
+type catalog struct {
+	Format            int                     `json:"format"`
+	Tools             []*mcp.Tool             `json:"tools,omitempty"`
+	Resources         []*mcp.Resource         `json:"resources,omitempty"`
+	ResourceTemplates []*mcp.ResourceTemplate `json:"resourceTemplates,omitempty"`
+	Prompts           []*mcp.Prompt           `json:"prompts,omitempty"`
+}
+
+// Golden compares the tools, resources, templates and prompts that session sees
+// with those in a JSON file, and fails the test with a list of the differences.
+// Spacing and the order of keys do not count.
+//
+// To write the file, run the test with MCPROCTEST_UPDATE=1 in the environment. If
+// the test binary defines an -update flag, that does the same.
+func Golden(t testing.TB, session *mcp.ClientSession, file string) {
+	t.Helper()
+	got, err := encodeCatalog(session)
+	if err != nil {
+		t.Fatalf("mcproctest: listing the catalog: %v", err)
+	}
+	if updating() {
+		if err = os.MkdirAll(filepath.Dir(file), 0o755); err == nil {
+			err = os.WriteFile(file, got, 0o644)
+		}
+		if err != nil {
+			t.Fatalf("mcproctest: %v", err)
+		}
+		return
+	}
+	want, err := os.ReadFile(file)
+	if err == nil {
+		err = compareCatalogs(bytes.TrimPrefix(want, []byte("\uFEFF")), got)
+	}
+	if err != nil {
+		t.Errorf("mcproctest: %s: %v\nIf the catalog is right, write the file with %s=1 go test", file, err, updateVariable)
+	}
+}
+
+func updating() bool {
+	value := os.Getenv(updateVariable)
+	if f := flag.Lookup("update"); f != nil && value == "" {
+		value = f.Value.String()
+	}
+	update, _ := strconv.ParseBool(value) // anything else means no
+	return update
+}
+
+func encodeCatalog(session *mcp.ClientSession) ([]byte, error) {
+	ctx, c := context.Background(), catalog{Format: goldenFormat}
+	var err error
+	capabilities := session.InitializeResult().Capabilities
+	if capabilities.Tools != nil {
+		c.Tools = collect(session.Tools(ctx, nil), &err)
+	}
+	if capabilities.Resources != nil {
+		c.Resources = collect(session.Resources(ctx, nil), &err)
+		c.ResourceTemplates = collect(session.ResourceTemplates(ctx, nil), &err)
+	}
+	if capabilities.Prompts != nil {
+		c.Prompts = collect(session.Prompts(ctx, nil), &err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	err = enc.Encode(c)
+	return out.Bytes(), err
+}
+
+func collect[T any](list iter.Seq2[T, error], failure *error) (items []T) {
+	for item, err := range list {
+		if err != nil {
+			*failure = err
+			break
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+func compareCatalogs(wantJSON, gotJSON []byte) error {
+	var want, got map[string]any
+	if err := json.Unmarshal(wantJSON, &want); err != nil {
+		return fmt.Errorf("the file is not a JSON object: %w", err)
+	}
+	if want["format"] != float64(goldenFormat) {
+		return fmt.Errorf("the file has format %v, and this release of mcproc reads format %d", want["format"], goldenFormat)
+	}
+	if err := json.Unmarshal(gotJSON, &got); err != nil {
+		return err
+	}
+	var changes differences
+	for _, list := range []struct{ name, key string }{
+		{"tools", "name"}, {"resources", "uri"}, {"resourceTemplates", "uriTemplate"}, {"prompts", "name"},
+	} {
+		changes.compare(list.name, byKey(want[list.name], list.key), byKey(got[list.name], list.key))
+	}
+	if len(changes) > 0 {
+		return fmt.Errorf("the catalog has changed (- file, + server):\n%v", changes)
+	}
+	return nil
+}
+
+// byKey lets a feature be compared with its namesake, wherever it stands.
+func byKey(list any, key string) map[string]any {
+	features := map[string]any{}
+	items, _ := list.([]any)
+	for _, item := range items {
+		feature, _ := item.(map[string]any)
+		features[fmt.Sprint(feature[key])] = item
+	}
+	return features
+}

@@ -1,0 +1,69 @@
+package mcproctest
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A recording keeps results as they were on the wire. The SDK's client decodes
+// structured content into floats, which would change large integers.
+type recording struct {
+	mu      sync.Mutex
+	results []json.RawMessage
+}
+
+type recordingKey struct{}
+
+// record returns a context whose requests are recorded, on a session from Connect.
+func record(ctx context.Context) (context.Context, *recording) {
+	r := new(recording)
+	return context.WithValue(ctx, recordingKey{}, r), r
+}
+
+// last returns the newest result, or for any other session what the SDK decoded.
+func (r *recording) last(decoded any) (json.RawMessage, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.results) == 0 {
+		return json.Marshal(decoded)
+	}
+	return r.results[len(r.results)-1], nil
+}
+
+type recorder struct{ mcp.Transport }
+
+func (r recorder) Connect(ctx context.Context) (mcp.Connection, error) {
+	connection, err := r.Transport.Connect(ctx)
+	return &recordedConnection{Connection: connection}, err
+}
+
+type recordedConnection struct {
+	mcp.Connection
+	waiting sync.Map // a request's ID to its *recording
+}
+
+func (c *recordedConnection) Write(ctx context.Context, message jsonrpc.Message) error {
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		if r := ctx.Value(recordingKey{}); r != nil {
+			c.waiting.Store(request.ID, r)
+		}
+	}
+	return c.Connection.Write(ctx, message)
+}
+
+func (c *recordedConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := c.Connection.Read(ctx)
+	if response, ok := message.(*jsonrpc.Response); ok {
+		if found, ok := c.waiting.LoadAndDelete(response.ID); ok {
+			r := found.(*recording)
+			r.mu.Lock()
+			r.results = append(r.results, response.Result)
+			r.mu.Unlock()
+		}
+	}
+	return message, err
+}
