@@ -82,7 +82,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch mux := muxOf(atPath...); {
 	case match(mux, r) != nil:
 		mux.ServeHTTP(w, r)
-	case len(atPath) > 0:
+	case len(atPath) > 0 && !h.hidesNear(r.Context(), atPath):
 		if slices.Contains(allowed, http.MethodGet) {
 			allowed = append(allowed, http.MethodHead)
 		}
@@ -92,6 +92,14 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		refuse(reply, http.StatusNotFound, mcproc.NewError(mcproc.CodeNotFound, ""))
 	}
+}
+
+// hidesNear reports whether a hidden route shares any path with one of visible.
+// It must answer 404, so all of their paths do, or it would stand out among 405s.
+func (h *handler) hidesNear(ctx context.Context, visible []*operation) bool {
+	return slices.ContainsFunc(h.operations, func(op *operation) bool {
+		return slices.ContainsFunc(visible, func(other *operation) bool { return op.overlaps(other.route) }) && !op.Visible(ctx)
+	})
 }
 
 // refuse sends an error that has no data.

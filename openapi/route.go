@@ -117,6 +117,20 @@ func (r *route) parsePath() (faults []error) {
 	return faults
 }
 
+// overlaps reports whether some path matches both routes, whatever the method.
+func (r *route) overlaps(other *route) bool {
+	a, b := strings.Split(r.path, "/"), strings.Split(other.path, "/")
+	for i := range min(len(a), len(b)) {
+		if strings.HasSuffix(a[i], "...}") || strings.HasSuffix(b[i], "...}") {
+			return true
+		}
+		if a[i] != b[i] && !strings.HasPrefix(a[i], "{") && !strings.HasPrefix(b[i], "{") {
+			return false
+		}
+	}
+	return len(a) == len(b)
+}
+
 func wildcard(position int) string { return fmt.Sprint("v", position) }
 
 func (r *route) hasField(name string) bool {

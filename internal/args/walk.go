@@ -110,7 +110,8 @@ func (w *walker) within(document []byte, read func()) {
 func (w *walker) root(input []byte, params url.Values) {
 	n := w.Decoder.root
 	input = bytes.TrimSpace(input)
-	absent := len(input) == 0 || string(input) == "null" && !n.admitsNull()
+	absent := len(input) == 0 || string(input) == "null" && !n.admitsNull() ||
+		string(input) == `""` && w.coerce && !n.resolved().types.admits(typeString)
 	if len(params) > 0 {
 		w.params = w.encodeParams(params)
 	}

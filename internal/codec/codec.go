@@ -26,8 +26,6 @@ type Conversion struct {
 func Convert[T, Wire any](encode func(T) (Wire, error), decode func(Wire) (T, error)) Conversion {
 	from := reflect.TypeFor[T]()
 	nullable := from.Kind() == reflect.Pointer || from.Kind() == reflect.Interface
-	// A field's ",string" speaks of T, not of what stands for it.
-	unquoted := json.StringifyNumbers(false)
 	return Conversion{
 		From: from,
 		Wire: reflect.TypeFor[Wire](),
@@ -39,14 +37,14 @@ func Convert[T, Wire any](encode func(T) (Wire, error), decode func(Wire) (T, er
 			if err != nil {
 				return final(err)
 			}
-			return json.MarshalEncode(enc, &wire, unquoted)
+			return json.MarshalEncode(enc, &wire)
 		}),
 		unmarshal: json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *T) (err error) {
 			if nullable && dec.PeekKind() == 'n' {
 				return dec.SkipValue()
 			}
 			var wire Wire
-			if err := json.UnmarshalDecode(dec, &wire, unquoted); err != nil {
+			if err := json.UnmarshalDecode(dec, &wire); err != nil {
 				return err
 			}
 			*v, err = decode(wire)

@@ -58,7 +58,7 @@ func (b *builder) outputProperty(_ *jsonschema.Schema, f *shape.Field, tag field
 	switch {
 	case !f.Quoted:
 		property = b.build(f.Shape, at)
-	case f.Shape.Kind == shape.Pointer:
+	case f.Shape.Kind == shape.Pointer || f.Shape.Kind == shape.Converted:
 		property = b.nullable(&jsonschema.Schema{Type: "string"})
 	default:
 		property = &jsonschema.Schema{Type: "string"}
@@ -76,7 +76,7 @@ func (b *builder) inputProperty(parent *jsonschema.Schema, f *shape.Field, tag f
 	at.unruled = at.unruled || set.Shallow()
 	var property *jsonschema.Schema
 	if f.Quoted {
-		property = quoted(f.Shape.Deref())
+		property = quoted(f.Shape.Wire())
 	} else {
 		property = b.build(f.Shape, at)
 	}

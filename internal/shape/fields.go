@@ -60,6 +60,9 @@ func quotable(s *Shape) bool {
 	if s.Kind == Pointer && s.Type.Name() == "" {
 		s = s.Elem
 	}
+	if s.Kind == Converted {
+		return quotable(s.Elem)
+	}
 	return slices.Contains([]Kind{Bool, Int, Uint, Float, Number, String}, s.Kind)
 }
 

@@ -1,0 +1,120 @@
+package mcproc_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/mcproctest"
+)
+
+// everything is a tool, a prompt and a template at once.
+func everything(name string, opts ...mcproc.Option) mcproc.Node {
+	return planTrip(append(opts, mcproc.Tool{}, template(name+"://{city}/{days}"))...)
+}
+
+// transcript is all that a caller can learn about the names.
+func transcript(t *testing.T, session *mcp.ClientSession, names []string) (lines []string) {
+	t.Helper()
+	ctx := t.Context()
+	pages := func(list func(cursor string) (string, string)) {
+		for page, cursor := list(""); ; page, cursor = list(cursor) {
+			if lines = append(lines, page); cursor == "" {
+				return
+			}
+		}
+	}
+	pages(func(cursor string) (string, string) {
+		page, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
+		return show(page, err), page.NextCursor
+	})
+	pages(func(cursor string) (string, string) {
+		page, err := session.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: cursor})
+		return show(page, err), page.NextCursor
+	})
+	pages(func(cursor string) (string, string) {
+		page, err := session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
+		return show(page, err), page.NextCursor
+	})
+	pages(func(cursor string) (string, string) {
+		page, err := session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
+		return show(page, err), page.NextCursor
+	})
+	for _, name := range names {
+		lines = append(lines,
+			show(session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: map[string]int{"bad": 1}})),
+			show(session.GetPrompt(ctx, &mcp.GetPromptParams{Name: name})),
+			read(t, session, name+"://a/b"), read(t, session, "fixed://"+name),
+			complete(t, session, name, "pace", ""), complete(t, session, name+"://{city}/{days}", "pace", ""))
+	}
+	return lines
+}
+
+func TestAHiddenProcedureCannotBeToldFromNone(t *testing.T) {
+	panics := mcproc.Visible(func(context.Context, *mcproc.Endpoint) bool { panic(secret) })
+	for seed := range uint64(12) {
+		g, era := generator{rand.New(rand.NewPCG(seed, 2))}, []string{legacy, modern}[seed%2]
+		with, without := mcproc.Router{"m": everything("m")}, mcproc.Router{"m": everything("m")}
+		names := []string{"a", "b", "c", "d", "n", "o", "p", "q"}
+		for _, name := range names {
+			pair := mcproc.Router{name: everything(name), name + "_fixed": returning("", mcproc.Resource{URI: "fixed://" + name})}
+			hider := pick(g, nil, nil, adminsOnly, panics)
+			for key, node := range pair {
+				if with[key] = mcproc.Group(node, hider); hider == nil {
+					with[key], without[key] = node, node
+				}
+			}
+		}
+		opts := &mcp.ServerOptions{PageSize: 1 + g.IntN(3)}
+		got := transcript(t, dial(t, era, register(t, newServer(opts), with, nil), nil), names)
+		want := transcript(t, dial(t, era, register(t, newServer(opts), without, nil), nil), names)
+		for i := range want {
+			if i >= len(got) || got[i] != want[i] {
+				t.Fatalf("seed %d, reply %d:\ngot  %s\nwant %s", seed, i, got[i], want[i])
+			}
+		}
+	}
+}
+
+func TestVisibilityIsPerCallerOnASharedServer(t *testing.T) {
+	session := serve(t, legacy, mcproc.Router{"p": returning("ran", adminsOnly)}, &mcproc.RegistrarOptions{Context: userFromMeta})
+	for _, user := range []string{"admin", "guest", "admin"} {
+		listed, err := session.ListTools(t.Context(), &mcp.ListToolsParams{Meta: mcp.Meta{"user": user}})
+		must(t, err)
+		_, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "p", Meta: mcp.Meta{"user": user}})
+		wantEqual(t, len(listed.Tools) == 1, user == "admin")
+		wantEqual(t, err == nil, user == "admin")
+	}
+}
+
+func TestScopesGuardEveryKindBeforeInterceptorsAndValidation(t *testing.T) {
+	intercepted := 0
+	registrar := newRegistrar(mcproc.Group(mcproc.Router{"p": everything("p", mcproc.RequireScopes("write"))}, mcproc.RequireScopes("read"),
+		mcproc.Use(func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
+			intercepted++
+			return next(ctx, call)
+		})), nil)
+	for _, test := range []struct {
+		caller context.Context
+		want   string
+	}{
+		{t.Context(), "UNAUTHORIZED"},
+		{mcproc.WithScopes(t.Context()), "Missing scopes: read, write"},
+		{mcproc.WithScopes(t.Context(), "read", "other"), "Missing scopes: write"},
+	} {
+		session := mcproctest.Connect(t, registrar, &mcproctest.Options{Context: test.caller})
+		lines := transcript(t, session, []string{"p"})
+		wantContains(t, fmt.Sprint(lines[:4]), `"tools":[]`, `"prompts":[]`, `"resourceTemplates":[]`)
+		for _, i := range []int{4, 5, 6, 8, 9} {
+			wantContains(t, lines[i], test.want)
+		}
+	}
+	wantEqual(t, intercepted, 0)
+	session := mcproctest.Connect(t, registrar, &mcproctest.Options{Context: mcproc.WithScopes(t.Context(), "write", "read")})
+	wantEqual(t, toolNames(t, session), "p")
+	wantEqual(t, outcome(call(t, session, "p", `{"city":"a","days":1}`)), "{a 1 }")
+}
