@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"crypto/subtle"
+	"net/http"
+	"strings"
+
+	"github.com/mcproc/mcproc"
+)
+
+const writeScope = "planets:write"
+
+type writerKey struct{}
+
+func asWriter(ctx context.Context) context.Context {
+	return mcproc.WithScopes(context.WithValue(ctx, writerKey{}, true), writeScope)
+}
+
+func isWriter(ctx context.Context, _ *mcproc.Endpoint) bool { return ctx.Value(writerKey{}) != nil }
+
+// authenticate lets anyone read, and the bearer of token write.
+func authenticate(token string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		switch {
+		case scheme == "":
+			next.ServeHTTP(w, r)
+		case strings.EqualFold(scheme, "Bearer") && token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 1:
+			next.ServeHTTP(w, r.WithContext(asWriter(r.Context())))
+		default:
+			w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
+			http.Error(w, "The bearer token is wrong", http.StatusUnauthorized)
+		}
+	})
+}
