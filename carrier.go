@@ -22,6 +22,7 @@ type carrierKey struct{}
 // The SDK gives it those of the request that opened the session, and no end.
 func followRequest(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		growStack()
 		find, _ := ctx.Value(carrierKey{}).(carrier)
 		extra := request.GetExtra()
 		if find == nil || extra == nil {

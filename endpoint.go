@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -27,6 +28,7 @@ type Endpoint struct {
 	chain     Next
 
 	reflected func() *reflection
+	direct    atomic.Pointer[codec.Direct] // set by reflection, if the output allows
 	files     shape.Finder[File]
 	forms     sync.Map // the type of an Ask to its *form
 }

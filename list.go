@@ -171,6 +171,7 @@ var promptList = list[mcp.ListPromptsResult, *mcp.Prompt]{
 // listTools gives older clients the wrapped output schemas. One schema that is
 // not an object makes them drop the whole list.
 func (g *registration) listTools(ctx context.Context, request mcp.Request) (mcp.Result, error) {
+	g.filling.Wait()
 	result, err := toolList.serve(ctx, g, request)
 	if err != nil || isModern(request) {
 		return result, err

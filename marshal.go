@@ -20,6 +20,9 @@ import (
 // its content in base64.
 func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error)) (data []byte, err error) {
 	defer safe.Recover(&err)
+	if data, ok := e.direct.Load().Marshal(v); ok {
+		return data, nil
+	}
 	// Few values hold files, and without them the encoder's plan can be cached.
 	if data, err = e.codec.Marshal(v); !errors.Is(err, errHoldsFile) {
 		return data, err

@@ -88,6 +88,7 @@ func (e *Endpoint) reflectOutput(r *reflection) {
 		s, errs = e.shapeOf(e.sentType(), false)
 		r.fail("output", errs...)
 		r.holdsFiles = s.Holds(shape.File)
+		e.direct.Store(codec.NewDirect(s))
 	}
 	var err error
 	switch {

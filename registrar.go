@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -102,14 +103,16 @@ func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //
 			"or register once and use RegistrarOptions.Context")
 	}
 	g := &registration{opts: &r.opts, stateKey: r.stateKey, catalog: c, initial: context.WithoutCancel(ctx)}
-	g.settled.Store(len(slices.Collect(server.Sessions())) > 0)
+	g.standingIn.Store(sdkTakesStandIns() && len(slices.Collect(server.Sessions())) == 0)
+	g.filling.Add(1)
+	defer g.filling.Done()
 	// First, so that nothing hidden is ever listed.
 	server.AddReceivingMiddleware(g.middleware)
 	wanted := c.neededFor(ctx)
 	g.addTools(server, wanted.tools)
 	g.addResources(server, wanted.resources)
 	g.addPrompts(server, wanted.prompts)
-	g.settled.Store(true)
+	g.standingIn.Store(false)
 	return nil
 }
 
@@ -122,8 +125,10 @@ type registration struct {
 
 	// next is the server's handler as it was before this registration.
 	next mcp.MethodHandler
-	// settled is false while the SDK may be shown stand-ins for schemas.
-	settled atomic.Bool
+	// standingIn is true while the SDK is shown stand-ins for schemas. A client
+	// that connects meanwhile waits for filling before it gets a list.
+	standingIn atomic.Bool
+	filling    sync.WaitGroup
 }
 
 func (g *registration) middleware(next mcp.MethodHandler) mcp.MethodHandler {

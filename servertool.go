@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,6 +20,7 @@ type serverTool struct {
 	definition    mcp.Tool
 	hints         mcp.ToolAnnotations
 	input, output toolSchema
+	typeChecked   atomic.Bool // AddTool has seen that the input is an object
 }
 
 // toolSchema is a schema as the SDK holds it. Lists know our tools by it, since
@@ -25,7 +28,8 @@ type serverTool struct {
 //
 // AddTool encodes and decodes a schema several times, which would be most of the
 // cost of a server for each request. The SDK vetted the real one at load, so
-// while a server with no sessions is being filled it is shown a tiny stand-in.
+// while a server with no sessions is being filled it is shown a tiny stand-in: an
+// object for the check of the type, and null for the rest.
 type toolSchema struct {
 	of       *serverTool
 	document json.RawMessage
@@ -33,15 +37,26 @@ type toolSchema struct {
 
 func (s *toolSchema) MarshalJSON() ([]byte, error) {
 	switch {
-	case s.of.owner.settled.Load():
+	case !s.of.owner.standingIn.Load() || s.of.usesHeaders:
 		return s.document, nil
-	case s == &s.of.output:
-		return []byte("true"), nil
-	case s.of.usesHeaders:
-		return s.document, nil
+	case s == &s.of.input && !s.of.typeChecked.Swap(true):
+		return objectStandIn, nil
 	}
-	return []byte(`{"type":"object"}`), nil
+	return nullStandIn, nil
 }
+
+var objectStandIn, nullStandIn = []byte(`{"type":"object"}`), []byte("null")
+
+// sdkTakesStandIns guards against a later SDK that inspects schemas in another
+// order. Registering is then slower, but still right.
+var sdkTakesStandIns = sync.OnceValue(func() bool {
+	g := &registration{}
+	g.standingIn.Store(true)
+	probe := &tool{definition: mcp.Tool{Name: "probe"}, output: nullStandIn}
+	return safe.Do(func() error { g.addTools(scratchServer(), []*tool{probe}); return nil }) == nil
+})
+
+func scratchServer() *mcp.Server { return mcp.NewServer(&mcp.Implementation{Name: "scratch"}, nil) }
 
 func (g *registration) addTools(server *mcp.Server, tools []*tool) {
 	copies := make([]serverTool, len(tools))

@@ -136,8 +136,7 @@ func (t *tool) vet() error {
 	if t.output != nil {
 		def.OutputSchema = t.output
 	}
-	scratch := mcp.NewServer(&mcp.Implementation{Name: "vet"}, nil)
-	if err := safe.Do(func() error { scratch.AddTool(&def, nil); return nil }); err != nil {
+	if err := safe.Do(func() error { scratchServer().AddTool(&def, nil); return nil }); err != nil {
 		return fmt.Errorf("the SDK refuses the tool: %w", err)
 	}
 	return nil

@@ -39,9 +39,10 @@ type Options struct {
 
 // Decoder checks and decodes the arguments of one procedure.
 type Decoder struct {
-	opts  Options
-	root  *node
-	rules *rules.Plan
+	opts   Options
+	root   *node
+	rules  *rules.Plan
+	direct *codec.Direct // nil unless the type allows it
 }
 
 // NewDecoder prepares a decoder, and finds defaults that break their own rules.
@@ -50,7 +51,7 @@ func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	d := &Decoder{opts: opts}
+	d := &Decoder{opts: opts, direct: codec.NewDirect(opts.Shape)}
 	p := planner{Decoder: d, nodes: map[nodeKey]*node{}}
 	d.root = p.node(compiled, opts.Shape, "")
 	p.finish()
@@ -81,7 +82,7 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	if err := w.issues.Err(); err != nil {
 		return err
 	}
-	if len(w.out) > 0 {
+	if len(w.out) > 0 && !d.direct.Unmarshal(w.out, target) {
 		if err := d.opts.Codec.Unmarshal(w.out, target); err != nil {
 			return d.locate(w.out).Err()
 		}

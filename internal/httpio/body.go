@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
 	"strings"
@@ -34,21 +35,21 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *Ref
 	if r.Body == nil || r.Body == http.NoBody {
 		return nil, nil
 	}
-	var body bytes.Buffer
-	var err error = &http.MaxBytesError{Limit: limit}
-	if r.ContentLength <= limit {
-		const trustedLength = 64 << 10 // a header alone must not reserve more
-		body.Grow(int(min(max(r.ContentLength, 0), trustedLength)) + bytes.MinRead)
-		_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
+	if r.ContentLength > limit {
+		return nil, tooLarge(limit)
 	}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, &Refusal{http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE",
-			fmt.Sprintf("The request body is over the limit of %d bytes", tooLarge.Limit)}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if exceeded, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, tooLarge(exceeded.Limit)
 	}
 	if err != nil {
 		return nil, BadRequest("The request body could not be read")
 	}
-	return body.Bytes(), nil
+	return body, nil
+}
+
+func tooLarge(limit int64) *Refusal {
+	return &Refusal{http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", fmt.Sprintf("The request body is over the limit of %d bytes", limit)}
 }
 
 // BadRequest returns a 400.

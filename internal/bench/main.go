@@ -1,0 +1,104 @@
+// Bench measures mcproc beside its peers, interleaved in one process, and prints
+// ratios. A missed target is reported, not failed: a busy machine can miss any.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/pprof"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc"
+)
+
+func main() {
+	rounds := flag.Int("rounds", 41, "how many turns each contender gets")
+	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
+	only := flag.String("only", "", "run one of: call, register, perrequest, list, nested, growth")
+	flag.Parse()
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		check(err)
+		check(pprof.StartCPUProfile(file))
+		defer pprof.StopCPUProfile()
+	}
+	fmt.Printf("%s %s/%s, %d CPUs, the median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
+	for _, bench := range []struct {
+		name string
+		run  func(rounds int)
+	}{{"call", oneCall}, {"register", registering}, {"perrequest", perRequest}, {"list", listing}, {"nested", nestedInput}, {"growth", growth}} {
+		if *only == "" || *only == bench.name {
+			bench.run(*rounds)
+		}
+	}
+}
+
+func oneCall(rounds int) {
+	for _, revision := range []string{legacy, modern} {
+		m := searchCall(revision)
+		bare, other := sending("floor", floor(), m), sending("mcp-go", mcpGo(10), m)
+		// The first stands behind the same HTTP handler as the floor, with no guards.
+		us, guarded := sending("mcproc", sharing(ours(10)(context.Background())), m), sending("mcproc with NewHandler", oursShared(10), m)
+		race("One call on a shared server, "+revision, rounds, bare, us, guarded, other, sending("mcp.AddTool", sharing(addTool(10)()), m))
+		for _, c := range []*contender{us, guarded} {
+			atMost(1.25, c, bare)
+			atMost(1, c, other)
+		}
+	}
+}
+
+func registering(rounds int) {
+	m := searchCall(legacy)
+	us, sdk := sending("mcproc", oursRebuilt(100), m), sending("mcp.AddTool", sdkHandler(addTool(100)), m)
+	race("A new server with 100 tools, and one call", rounds, us, sdk)
+	atLeast(15, sdk, us)
+}
+
+func perRequest(rounds int) {
+	m := searchCall(legacy)
+	contenders := []*contender{sending("shared", oursShared(10), m)}
+	for _, n := range []int{10, 100, 1000} {
+		contenders = append(contenders, sending(fmt.Sprint(n, " tools"), oursPerRequest(n), m))
+	}
+	race("One call through NewPerRequestHandler", rounds, contenders...)
+	for _, c := range contenders[1:] {
+		atMost(1.6, c, contenders[0])
+	}
+}
+
+func listing(rounds int) {
+	m := message{revision: legacy, method: "tools/list", wants: toolName(98)}
+	us, other := sending("mcproc", oursShared(100), m), sending("mcp-go", mcpGo(100), m)
+	race("tools/list of 100 tools", rounds, us, other, sending("mcp.AddTool", sharing(addTool(100)()), m))
+	atLeast(3, other, us)
+}
+
+func nestedInput(rounds int) {
+	m := storeCall(100)
+	us, sdk := sending("mcproc", oursShared(10), m), sending("mcp.AddTool", sharing(addTool(10)()), m)
+	race("A call whose input has 100 nested items", rounds, us, sdk, sending("mcp-go", mcpGo(10), m))
+	atLeast(1.5, sdk, us)
+}
+
+// growth compares each cost with the same at ten times the size.
+func growth(rounds int) {
+	loading := func(n int) *contender {
+		return &contender{name: fmt.Sprint(n, " procedures"), work: func() { check(mcproc.NewRegistrar(distinct(n), nil).Load(context.Background())) }}
+	}
+	input := func(n int) *contender { return sending(fmt.Sprint(n, " rows in"), oursShared(10), storeCall(n)) }
+	output := func(n int) *contender {
+		rows, server := newTable(n), mcp.NewServer(identity, nil)
+		p := mcproc.NewProcedure(func(context.Context, query) (table, error) { return rows, nil })
+		check(mcproc.NewRegistrar(mcproc.Router{toolName(0): p}, nil).Register(server, context.Background()))
+		return sending(fmt.Sprint(n, " rows out"), mcproc.NewHandler(server, asJSON), searchCall(legacy))
+	}
+	for _, pair := range [][2]*contender{{loading(100), loading(1000)}, {input(200), input(2000)}, {output(200), output(2000)}} {
+		small, large := pair[0], pair[1]
+		race("Ten times the size", max(rounds/4, 1), small, large)
+		fmt.Printf("  time x %.1f, memory x %.1f\n", ratio(large, small), large.bytes/small.bytes)
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A contender is one way to do a piece of work, with its cost in each round.
+type contender struct {
+	name          string
+	work          func()
+	seconds       []float64 // for one run of work
+	allocs, bytes float64
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// sending returns the work of serving m, once the reply is seen to be right.
+func sending(name string, handler http.Handler, m message) *contender {
+	body := m.body()
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {m.revision}}
+	if m.revision == modern {
+		header["Mcp-Method"], header["Mcp-Name"] = []string{m.method}, []string{m.tool}
+	}
+	serve := func() *httptest.ResponseRecorder {
+		r, err := http.NewRequest(http.MethodPost, "http://localhost/mcp", strings.NewReader(body))
+		check(err)
+		r.Header = header
+		w := httptest.NewRecorder()
+		handler.ServeHTTP(w, r)
+		return w
+	}
+	if reply := serve().Body.String(); !strings.Contains(reply, m.wants) {
+		log.Fatalf("%s gave a wrong reply: %.300s", name, reply)
+	}
+	return &contender{name: name, work: func() { serve() }}
+}
+
+// race runs the contenders in turns, so that a change in the machine's speed
+// falls on all of them, and prints what one run of each costs.
+func race(title string, rounds int, contenders ...*contender) {
+	const turn = 40 * time.Millisecond
+	for round := range rounds + 1 {
+		for i := range contenders {
+			c := contenders[(i+round)%len(contenders)]
+			var before, after runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&before)
+			runs, start := 0.0, time.Now()
+			for ; time.Since(start) < turn; runs++ {
+				c.work()
+			}
+			elapsed := time.Since(start)
+			if runtime.ReadMemStats(&after); round > 0 { // the first warms up
+				c.seconds = append(c.seconds, elapsed.Seconds()/runs)
+				c.allocs, c.bytes = float64(after.Mallocs-before.Mallocs)/runs, float64(after.TotalAlloc-before.TotalAlloc)/runs
+			}
+		}
+	}
+	fmt.Printf("\n%s\n", title)
+	for _, c := range contenders {
+		fmt.Printf("  %-34s %11.1f µs %10.0f allocs %10.0f KiB\n", c.name, median(c.seconds)*1e6, c.allocs, c.bytes/1024)
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// ratio is the median, over the rounds, of a's time divided by b's.
+func ratio(a, b *contender) float64 {
+	ratios := make([]float64, len(a.seconds))
+	for i := range ratios {
+		ratios[i] = a.seconds[i] / b.seconds[i]
+	}
+	return median(ratios)
+}
+
+func atMost(target float64, a, b *contender) { verdict(a, b, "at most", target, ratio(a, b) <= target) }
+func atLeast(target float64, a, b *contender) {
+	verdict(a, b, "at least", target, ratio(a, b) >= target)
+}
+
+func verdict(a, b *contender, bound string, target float64, met bool) {
+	fmt.Printf("  %s / %s = %.2f (target: %s %g, %s)\n", a.name, b.name, ratio(a, b), bound, target, map[bool]string{true: "met", false: "MISSED"}[met])
+}
