@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -139,6 +140,7 @@ func TestCancellingEndsAnEndlessStreamQuietly(t *testing.T) {
 	started, ended := make(chan none), make(chan error)
 	endless := func(yield func(int, error) bool) {
 		for close(started); yield(1, nil); {
+			runtime.Gosched()
 		}
 	}
 	session := serve(t, modern, mcproc.Router{"p": returning(endless, mcproc.Use(func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {

@@ -212,7 +212,7 @@ func TestTheServicesOwnValidator(t *testing.T) {
 	}
 	v := validator.New()
 	v.SetTagName("binding")
-	v.RegisterTagNameFunc(func(f reflect.StructField) string { return "renamed" })
+	v.RegisterTagNameFunc(func(reflect.StructField) string { return "renamed" })
 	v.RegisterCustomTypeFunc(func(f reflect.Value) any { return f.Interface().(sql.NullString).String }, sql.NullString{})
 	v.RegisterStructValidation(func(s validator.StructLevel) {
 		if s.Current().Interface().(in).Limit == 4 {

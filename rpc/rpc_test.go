@@ -52,7 +52,12 @@ func newBundle() bundle {
 // watchJob yields two events, and then fails in the way that the ID picks.
 func watchJob(_ context.Context, in job) (iter.Seq2[job, error], error) {
 	return func(yield func(job, error) bool) {
-		if err := map[int64]error{1: errNoJob.New(in), 2: errors.New("password")}[in.ID]; yield(in, nil) && yield(in, nil) && err != nil {
+		for range 2 {
+			if !yield(in, nil) {
+				return
+			}
+		}
+		if err := map[int64]error{1: errNoJob.New(in), 2: errors.New("password")}[in.ID]; err != nil {
 			yield(job{}, err)
 		}
 	}, nil

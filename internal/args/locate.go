@@ -43,7 +43,8 @@ type locator struct {
 
 func (l *locator) visit(s *shape.Shape, quoted bool) {
 	inner, next := s.Deref(), l.dec.PeekKind()
-	if !(next == '[' && inner.Kind == shape.List || next == '{' && (inner.Kind == shape.Map || inner.Kind == shape.Struct)) {
+	hasParts := next == '[' && inner.Kind == shape.List || next == '{' && (inner.Kind == shape.Map || inner.Kind == shape.Struct)
+	if !hasParts {
 		literal, _ := l.dec.ReadValue()
 		if _, err := l.decodeAlone(s, quoted, literal); err != nil {
 			l.issues.Add(l.path, l.advice(inner, literal, err))

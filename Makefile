@@ -1,0 +1,53 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+
+MODULE := github.com/mcproc/mcproc
+MODULES := . examples internal/bench internal/openapicheck
+TOOLS := $(CURDIR)/.tools
+LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
+APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
+NODE_MODULES := internal/conformance/node_modules/.package-lock.json
+
+.PHONY: help run test lint api conformance interop bench stress fuzz
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
+
+run: ## Start the planets example; pass flags as ARGS='-addr 127.0.0.1:9000'
+	go build -C examples -o "$(TOOLS)/planets" ./planets
+	@exec "$(TOOLS)/planets" $(ARGS)
+
+test: ## Test every module, with the race detector
+	@set -e; for module in $(MODULES); do go test -C $$module -race ./...; done
+
+lint: $(LINTER) $(APIDIFF) ## Vet and lint every module, and refuse a break in the API
+	@set -e; for module in $(MODULES); do echo "lint $$module"; go vet -C $$module ./...; (cd $$module && "$(LINTER)" run); done
+	@breaks=$$("$(APIDIFF)" -m -incompatible testdata/api.export $(MODULE)) && test -z "$$breaks" || \
+		{ echo "The API no longer serves released programs:"; echo "$$breaks"; exit 1; }
+
+api: lint ## Record additions to the API in testdata/api.export
+	GOFLAGS=-trimpath "$(APIDIFF)" -m -w testdata/api.export $(MODULE)
+
+conformance: $(NODE_MODULES) ## Run the official MCP suite (needs Node 22 or later)
+	node internal/conformance/conformance.mjs
+
+interop: $(NODE_MODULES) ## Call the examples with the TypeScript clients (needs Node 22 or later)
+	node --test internal/conformance/interop.test.mjs
+
+bench: ## Measure against the SDK's AddTool and mcp-go
+	go run -C internal/bench . $(ARGS)
+
+stress: ## Abuse two replicas on loopback with 100,000 calls
+	go test ./internal/stress -v -count=1 -timeout 20m -calls 100000 -clients 200
+
+fuzz: ## Fuzz the argument path for five minutes
+	go test . -run '^$$' -fuzz FuzzArguments -fuzztime 5m -fuzzminimizetime 1s
+
+$(LINTER):
+	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(APIDIFF):
+	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+
+$(NODE_MODULES): internal/conformance/package-lock.json
+	cd internal/conformance && npm ci
