@@ -67,7 +67,8 @@ func toolError(result *mcp.CallToolResult) *mcproc.Error {
 		return mcproc.NewError(mcproc.CodeInternal, text) // a raw result, or another library's tool
 	}
 	if wire.Data != nil {
-		wire.Error.Data = wire.Data
+		// As the cause too, so that a failing test prints the issues of bad input.
+		wire.Error.Data, wire.Err = wire.Data, errors.New(string(wire.Data))
 	}
 	return &wire.Error
 }

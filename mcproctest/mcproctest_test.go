@@ -66,6 +66,9 @@ func TestCallGivesTheSameOutputInBothEras(t *testing.T) {
 		expect(t, session, "text", `{"a":1}`)
 		expect(t, session, "any", 2)
 		expect(t, session, "none", struct{}{})
+		if _, err := mcproctest.Call[sum](t, session, "sum", sum{}); !strings.Contains(fmt.Sprint(err), "result: unknown key") {
+			t.Errorf("an error does not print its issues: %v", err)
+		}
 		file, err := mcproctest.Call[mcproc.File](t, session, "file", nil)
 		if content, _ := io.ReadAll(file.Body); err != nil || file.Name != "a b.txt" || string(content) != "abc" {
 			t.Errorf("got %v, %q, %v", file, content, err)
