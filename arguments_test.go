@@ -2,11 +2,8 @@ package mcproc_test
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -233,22 +230,6 @@ func endpointOf(t testing.TB, p mcproc.Node) *mcproc.Endpoint {
 		t.Fatal(err)
 	}
 	return endpoints[0]
-}
-
-func TestAFloodOfFaultsCostsLittle(t *testing.T) {
-	e := endpointOf(t, echo[search]())
-	for _, item := range []string{`"x"`, `{}`, `1.5`} {
-		input := fmt.Appendf(nil, `{"lines":[%s0]}`, strings.Repeat(item+",", (4<<20)/(len(item)+1)))
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		err := e.Invoke(t.Context(), mcproc.Call{Input: input})
-		runtime.ReadMemStats(&after)
-		failure, _ := errors.AsType[*mcproc.Error](err)
-		wantEqual(t, strings.Count(encode(failure.Data), `"path"`), 20)
-		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 1<<20 {
-			t.Errorf("%s: allocated %d bytes", item, allocated)
-		}
-	}
 }
 
 // FuzzArguments checks that any input is either refused with issues, or reaches

@@ -79,6 +79,9 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	w := newWalker(d, !d.opts.Strict)
 	defer w.release()
 	w.root(input, params)
+	if d.rules.Dives() && w.pathBytes > pathBytesAllowed(len(w.out)) {
+		w.halt("has too many values below long or deeply nested keys; shorten the keys, or send fewer items")
+	}
 	if err := w.issues.Err(); err != nil {
 		return err
 	}
@@ -89,6 +92,10 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	}
 	return d.rules.Check(ctx, reflect.ValueOf(target).Elem())
 }
+
+// pathBytesAllowed keeps the validator's work in proportion to the input. One
+// long key above a long list would otherwise cost their product.
+func pathBytesAllowed(inputBytes int) int64 { return 16<<20 + 32*int64(inputBytes) }
 
 // Unwrap returns what stands under [WrapperKey] in a tool's arguments. Its
 // issues have paths from the arguments' root.

@@ -85,7 +85,9 @@ func (w *walker) member(o *openObject, p *property, scalar []byte) {
 		w.checkKey(o.names, p.quotedName)
 	}
 	w.writeKey(o, p)
+	before := w.values
 	w.walk(p.node, scalar)
+	w.pathBytes += int64(len(p.name)) * (w.values - before)
 }
 
 // discard walks a value that is left out, since the limits hold for it too.

@@ -29,6 +29,9 @@ type walker struct {
 	path   issue.Path
 	issues issue.List
 	halted bool // the input cannot be read any further
+
+	values    int64 // how many have been walked
+	pathBytes int64 // the keys above each of them, summed
 }
 
 // source is a JSON decoder with the buffer that it reads.
@@ -151,6 +154,7 @@ func (w *walker) next() (scalar []byte, ok bool) {
 func (w *walker) walk(n *node, scalar []byte) {
 	start, issues := len(w.out), len(w.issues)
 	target := n.resolved()
+	w.values++
 	switch {
 	case target.never || target.via != nil:
 		w.refuse("is not allowed; leave it out")

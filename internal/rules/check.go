@@ -22,6 +22,7 @@ type Plan struct {
 	hidden  func(*shape.Field) bool
 	ruled   bool // some rule exists, or may
 	untyped bool // some rule is on an interface
+	dives   bool // some rule is on items
 
 	// nested lists, for each struct, the fields with more structs inside.
 	nested map[*shape.Shape][]nestedField
@@ -39,7 +40,7 @@ func (c *Checker) Plan(root *shape.Shape, hidden func(*shape.Field) bool) *Plan 
 	eachField(root.Type, "", map[reflect.Type]bool{}, func(_ reflect.Type, field reflect.StructField, _ string) bool {
 		set := c.Of(field)
 		if len(set.Rules) > 0 || set.Items != nil {
-			p.ruled = true
+			p.ruled, p.dives = true, p.dives || set.Items != nil
 			p.untyped = p.untyped || innermost(field.Type).Kind() == reflect.Interface
 		}
 		return !set.Skip
@@ -47,6 +48,10 @@ func (c *Checker) Plan(root *shape.Shape, hidden func(*shape.Field) bool) *Plan 
 	p.noteNested(root, map[*shape.Shape]bool{})
 	return p
 }
+
+// Dives reports whether the validator enters lists or maps by itself. It then
+// spells out the whole path of each value inside.
+func (p *Plan) Dives() bool { return p.dives }
 
 func innermost(t reflect.Type) reflect.Type {
 	for seen := map[reflect.Type]bool{}; !seen[t] && (t.Kind() == reflect.Pointer || isContainer(t)); t = t.Elem() {

@@ -17,137 +17,33 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// report turns the validator's failures inside struct v into issues.
+// fault is a failure that a caller can mend, at its place.
+type fault struct {
+	validator.FieldError
+	at cursor
+}
+
+// report turns the validator's failures inside struct v into issues. It visits
+// maps in random order, so of a flood the twenty that sort first are taken.
 func (r *run) report(s *shape.Shape, v reflect.Value, failures validator.ValidationErrors) {
-	if len(failures) > issue.Max {
-		// The validator visits maps in random order; the same twenty must win.
-		slices.SortStableFunc(failures, func(a, b validator.FieldError) int {
-			x, y := a.StructNamespace(), b.StructNamespace()
-			return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
-		})
-	}
+	var first []fault
+	keys := keyIndexes{}
 	for _, failure := range failures {
-		if r.issues.Full() {
-			return
+		namespace := failure.StructNamespace()
+		rank, _ := slices.BinarySearchFunc(first, namespace, func(f fault, other string) int {
+			own := f.StructNamespace()
+			return cmp.Or(cmp.Compare(len(own), len(other)), cmp.Compare(own, other))
+		})
+		if rank == issue.Max {
+			continue
 		}
-		rest := strings.TrimPrefix(failure.StructNamespace(), v.Type().Name()+".")
-		at := cursor{shape: s, value: v, path: slices.Clone(r.path)}
-		if at.follow(rest, r.hidden) {
-			r.issues.Add(at.path, advice(failure, &at))
-		}
-	}
-}
-
-// cursor follows a namespace of Go names, such as To[1].Email, through a value.
-type cursor struct {
-	shape *shape.Shape // nil inside a type that decodes itself
-	value reflect.Value
-	owner reflect.Type
-	path  issue.Path
-	key   reflect.Value // of the last step, if that was into a map
-}
-
-// follow reports false if the namespace ends in a field that callers cannot set.
-func (c *cursor) follow(namespace string, hidden func(*shape.Field) bool) bool {
-	for namespace != "" {
-		c.deref()
-		c.key = reflect.Value{}
-		var found bool
-		switch kind := c.value.Kind(); {
-		case kind == reflect.Struct:
-			var f *shape.Field
-			if f, namespace, found = c.field(namespace); found && (f == nil || c.shape != nil && hidden(f)) {
-				return c.shape == nil
-			}
-		case namespace[0] != '[':
-		case kind == reflect.Map:
-			namespace, found = c.entry(namespace)
-		case kind == reflect.Slice || kind == reflect.Array:
-			namespace, found = c.item(namespace)
-		}
-		if !found {
-			break
-		}
-		namespace = strings.TrimPrefix(namespace, ".")
-	}
-	return true
-}
-
-func (c *cursor) deref() {
-	for c.value.Kind() == reflect.Pointer || c.value.Kind() == reflect.Interface {
-		c.value = c.value.Elem()
-	}
-	if c.shape != nil {
-		c.shape = c.shape.Deref()
-		if c.shape.Kind != shape.Struct && c.shape.Kind != shape.List && c.shape.Kind != shape.Map {
-			c.shape = nil
+		at := cursor{shape: s, value: v, path: slices.Clone(r.path), keys: keys}
+		if at.follow(strings.TrimPrefix(namespace, v.Type().Name()+"."), r.hidden) {
+			first = slices.Insert(first, rank, fault{failure, at})[:min(len(first)+1, issue.Max)]
 		}
 	}
-}
-
-// field steps into a struct field, through any embedded structs. f is nil if
-// the field exists but JSON does not see it.
-func (c *cursor) field(namespace string) (f *shape.Field, rest string, found bool) {
-	fields := shape.Fields(c.value.Type())
-	if c.shape != nil {
-		fields = c.shape.Fields
-	}
-	var index []int
-	for t := c.value.Type(); t.Kind() == reflect.Struct; {
-		end := strings.IndexAny(namespace+".", ".[")
-		name := namespace[:end]
-		step, ok := t.FieldByName(name)
-		index = append(index, step.Index...)
-		// A struct-level rule may report a field under its JSON name.
-		if i := slices.IndexFunc(fields, func(f shape.Field) bool {
-			return ok && slices.Equal(f.Go.Index, index) || !ok && f.Name == name
-		}); i >= 0 {
-			c.enterField(&fields[i])
-			return &fields[i], namespace[end:], true
-		}
-		if !ok || !step.Anonymous {
-			return nil, "", ok
-		}
-		t, namespace = shape.Indirect(step.Type), strings.TrimPrefix(namespace[end:], ".")
-	}
-	return nil, "", true
-}
-
-func (c *cursor) enterField(f *shape.Field) {
-	c.value, _ = c.value.FieldByIndexErr(f.Go.Index) // an invalid value ends the walk
-	c.shape, c.owner, c.path = f.Shape, f.Owner, append(c.path, issue.Key(f.Name))
-}
-
-func (c *cursor) item(namespace string) (rest string, found bool) {
-	number, rest, _ := strings.Cut(namespace[1:], "]")
-	i, err := strconv.Atoi(number)
-	if err != nil || i < 0 || i >= c.value.Len() {
-		return "", false
-	}
-	c.enterElem(c.value.Index(i), issue.Index(i))
-	return rest, true
-}
-
-// entry steps into a map. A key may hold brackets itself, so the longest key
-// that fits is taken.
-func (c *cursor) entry(namespace string) (rest string, found bool) {
-	var best reflect.Value
-	for key := range c.value.Seq() {
-		if after, ok := strings.CutPrefix(namespace, fmt.Sprintf("[%v]", key)); ok && (!found || len(after) < len(rest)) {
-			best, rest, found = key, after, true
-		}
-	}
-	if found {
-		c.enterElem(c.value.MapIndex(best), issue.Key(keyName(best)))
-		c.key = best
-	}
-	return rest, found
-}
-
-func (c *cursor) enterElem(v reflect.Value, step issue.Step) {
-	c.value, c.path = v, append(c.path, step)
-	if c.shape != nil {
-		c.shape = c.shape.Elem
+	for _, f := range first {
+		r.issues.Add(f.at.path, advice(f, &f.at))
 	}
 }
 
