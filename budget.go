@@ -52,6 +52,21 @@ func (b *budget) exceeded() error {
 		"The call ran, but its result is over the limit of %d bytes. Narrow the call: add a filter, or ask for fewer items.", b.limit))
 }
 
+// boundError replaces an error that is too large to send. Small ones always pass,
+// so that a low limit cannot hide the advice on bad input.
+func (x *exchange) boundError(err error) error {
+	const alwaysSent = 1 << 20
+	b := budget{limit: max(x.opts.MaxResultBytes, alwaysSent)}
+	public := x.endpoint.PublicError(err)
+	// A tool sends the JSON inside a string; the others send the message twice.
+	text := string(x.endpoint.errorJSON(public)) + public.Message
+	if b.check(text, len(text)) == nil {
+		return err
+	}
+	return NewError(CodePayloadTooLarge, fmt.Sprintf(
+		"The call failed with %s, but the error is over the limit of %d bytes. Narrow the call.", public.Code, b.limit))
+}
+
 type cancellable struct {
 	ctx context.Context
 	io.Reader

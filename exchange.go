@@ -121,8 +121,10 @@ func serve[R any](ctx context.Context, x *exchange, call Call, r reply[R]) (_ R,
 		if requests, state, err = x.questions(); err == nil {
 			return r.question(requests, state), nil
 		}
-	case err != nil || sent > 0:
-		return result, err
+	case err != nil:
+		return result, x.boundError(err)
+	case sent > 0:
+		return result, nil
 	default:
 		result, err = r.render(ctx, nil, header)
 	}

@@ -202,6 +202,17 @@ func TestResultsOverTheLimitAreRefusedWhole(t *testing.T) {
 	wantEqual(t, endless.read.Load(), limit+1)
 }
 
+func TestAnErrorOverTheLimitIsRefusedWhole(t *testing.T) {
+	sized := func(n int) mcproc.Node {
+		return failing(&mcproc.Error{Code: mcproc.CodeConflict, Data: strings.Repeat("a", n)}, mcproc.Tool{}, mcproc.Prompt{})
+	}
+	session := serve(t, modern, mcproc.Router{"small": sized(50_000), "large": sized(2 << 20)}, &mcproc.RegistrarOptions{MaxResultBytes: 100})
+	wantEqual(t, outcome(call(t, session, "small", "")), "CONFLICT")
+	wantContains(t, text(call(t, session, "large", "")), `"PAYLOAD_TOO_LARGE"`, "failed with CONFLICT")
+	_, err := session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "large"})
+	wantContains(t, err, "failed with CONFLICT")
+}
+
 // progressOf calls the tool p, and returns the notifications that came before a
 // later one sent by hand, since the SDK handles them in order.
 func progressOf(t *testing.T, era string, p mcproc.Node, token any, afterwards func()) string {

@@ -131,8 +131,17 @@ func (p *prompt) render(v any) (*mcp.GetPromptResult, error) {
 		}
 		result.Messages = []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text.String()}}}
 	}
-	if slices.ContainsFunc(result.Messages, func(m *mcp.PromptMessage) bool { return m == nil || isNil(m.Content) }) {
-		return nil, errors.New("mcproc: the prompt has a nil message or nil content, which no client can read")
+	result.Messages = slices.Clone(result.Messages)
+	for i, m := range result.Messages {
+		switch {
+		case m == nil || isNil(m.Content):
+			return nil, errors.New("mcproc: the prompt has a nil message or nil content, which no client can read")
+		case m.Role == "":
+			result.Messages[i] = new(*m)
+			result.Messages[i].Role = "user"
+		case m.Role != "user" && m.Role != "assistant":
+			return nil, fmt.Errorf(`mcproc: clients reject the role %q in a prompt; use "user" or "assistant"`, m.Role)
+		}
 	}
 	return result, nil
 }

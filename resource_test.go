@@ -165,6 +165,17 @@ func TestPrompts(t *testing.T) {
 	})
 }
 
+func TestAPromptHasOnlyRolesThatClientsAccept(t *testing.T) {
+	get := func(role mcp.Role) string {
+		message := &mcp.PromptMessage{Role: role, Content: &mcp.TextContent{Text: "a"}}
+		session := only(t, modern, returning([]*mcp.PromptMessage{message}, mcproc.Prompt{}))
+		defer func() { wantEqual(t, message.Role, role) }()
+		return show(session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "p"}))
+	}
+	wantContains(t, get(""), `"role":"user"`)
+	wantContains(t, get("system"), masked)
+}
+
 func complete(t *testing.T, session *mcp.ClientSession, name, argument, prefix string) string {
 	t.Helper()
 	ref := &mcp.CompleteReference{Type: "ref/prompt", Name: name}
