@@ -22,8 +22,8 @@ test: ## Test every module, with the race detector
 
 lint: $(LINTER) $(APIDIFF) ## Vet and lint every module, and refuse a break in the API
 	@set -e; for module in $(MODULES); do echo "lint $$module"; go vet -C $$module ./...; (cd $$module && "$(LINTER)" run); done
-	@breaks=$$("$(APIDIFF)" -m -incompatible testdata/api.export $(MODULE)) && test -z "$$breaks" || \
-		{ echo "The API no longer serves released programs:"; echo "$$breaks"; exit 1; }
+	@breaks=$$("$(APIDIFF)" -m -incompatible testdata/api.export $(MODULE) 2>&1 | grep -v '^Ignoring internal'); \
+		test -z "$$breaks" || { echo "The API no longer serves released programs:"; echo "$$breaks"; exit 1; }
 
 api: lint ## Record additions to the API in testdata/api.export
 	GOFLAGS=-trimpath "$(APIDIFF)" -m -w testdata/api.export $(MODULE)

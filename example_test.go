@@ -123,10 +123,10 @@ func ExampleRegistrarOptions() {
 		Filter: func(e *mcproc.Endpoint) bool { return e.Value(draftKey{}) == nil },
 	})
 	defer session.Close()
-	for tool := range session.Tools(ctx, nil) {
-		fmt.Println(tool.Name)
+	for tool, err := range session.Tools(ctx, nil) {
+		fmt.Println(tool.Name, err)
 	}
-	// Output: get_planet
+	// Output: get_planet <nil>
 }
 
 func ExampleGroup() {
