@@ -2,17 +2,20 @@ package mcproc
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
+	"unicode/utf8"
 )
 
 // budget holds one result to RegistrarOptions.MaxResultBytes.
 type budget struct {
-	ctx       context.Context
-	limit     int64
-	bodyBytes int64
+	ctx          context.Context
+	limit        int64
+	bodyBytes    int64 // as read
+	encodedBytes int64 // the most that those can take up on the wire
 }
 
 // read returns a whole body, but reads no further than one byte past the limit.
@@ -21,20 +24,50 @@ func (b *budget) read(body io.Reader) ([]byte, error) {
 	if b.bodyBytes += int64(len(data)); b.bodyBytes > b.limit {
 		return nil, b.exceeded()
 	}
+	encoded := int64(base64.StdEncoding.EncodedLen(len(data)))
+	if utf8.Valid(data) { // it may travel as text
+		encoded = max(encoded, escapedSize(string(data)))
+	}
+	const framing = 128
+	b.encodedBytes += encoded + framing
 	if err != nil && b.ctx.Err() != nil {
 		err = b.ctx.Err() // the body was closed to end the call
 	}
 	return data, err
 }
 
-// check passes a result whose bodies and textBytes of text fit even if every byte
-// is escaped, and measures any other.
-func (b *budget) check(result any, textBytes int) error {
-	const longestEscape, envelope = 6, 1024
-	if longestEscape*(int64(textBytes)+b.bodyBytes)+envelope <= b.limit {
+// check passes a result that surely fits, and measures any other. texts is all
+// that it holds beside its bodies. Each estimate is closer, and costs more.
+func (b *budget) check(result any, texts ...string) error {
+	const envelope = 1024
+	fits := func(size func(string) int64) bool {
+		total := b.encodedBytes + envelope
+		for _, text := range texts {
+			total += size(text)
+		}
+		return total <= b.limit
+	}
+	if fits(func(text string) int64 { return longestEscape * int64(len(text)) }) || fits(escapedSize) {
 		return nil
 	}
 	return b.measure(result)
+}
+
+const longestEscape = int64(len(`\u0000`))
+
+// escapedSize is the most that text can take up inside a JSON string.
+func escapedSize(text string) (size int64) {
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			size += 2
+		case r < ' ' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError:
+			size += longestEscape
+		default:
+			size += int64(utf8.RuneLen(r))
+		}
+	}
+	return size
 }
 
 // measure encodes a result as the SDK will. That also runs any marshalers in it
@@ -60,7 +93,7 @@ func (x *exchange) boundError(err error) error {
 	public := x.endpoint.PublicError(err)
 	// A tool sends the JSON inside a string; the others send the message twice.
 	text := string(x.endpoint.errorJSON(public)) + public.Message
-	if b.check(text, len(text)) == nil {
+	if b.check(text, text) == nil {
 		return err
 	}
 	return NewError(CodePayloadTooLarge, fmt.Sprintf(

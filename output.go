@@ -49,6 +49,7 @@ func (t toolRenderer) render(ctx context.Context, v any, header http.Header) (*m
 	if err != nil {
 		return nil, err
 	}
+	uri := fileURI(nil, f.Name)
 	var content mcp.Content
 	switch {
 	case media.Is(f.MIMEType, "image"):
@@ -56,10 +57,10 @@ func (t toolRenderer) render(ctx context.Context, v any, header http.Header) (*m
 	case media.Is(f.MIMEType, "audio"):
 		content = &mcp.AudioContent{Data: data, MIMEType: f.MIMEType}
 	default:
-		content = &mcp.EmbeddedResource{Resource: resourceContents(fileURI(nil, f.Name), f.MIMEType, data)}
+		content = &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, data)}
 	}
 	result := &mcp.CallToolResult{Content: []mcp.Content{content}}
-	return result, budget.check(result, len(f.Name)+len(f.MIMEType))
+	return result, budget.check(result, uri, f.MIMEType)
 }
 
 // fileStandIn is what a value holds in the place of a file.
@@ -81,9 +82,13 @@ func (t toolRenderer) renderValue(v any, budget *budget) (*mcp.CallToolResult, e
 	if err != nil {
 		return nil, err
 	}
-	text.Text, _ = textOf(v, data)
+	encoded := string(data)
+	text.Text, _ = textOf(v, encoded)
 	result.StructuredContent = t.structured(data)
-	return result, budget.check(result, 3*len(data))
+	if len(result.Content) > 1 { // each file's URI and type stand a third time
+		return result, budget.check(result, text.Text, encoded, encoded)
+	}
+	return result, budget.check(result, text.Text, encoded)
 }
 
 // renderRaw copies the result, since the SDK writes into it.
@@ -114,12 +119,12 @@ func (t toolRenderer) structured(data []byte) json.RawMessage {
 }
 
 // textOf returns a Go string as itself, and any other value as its JSON.
-func textOf(v any, data []byte) (text string, isString bool) {
+func textOf(v any, data string) (text string, isString bool) {
 	if data[0] == '"' && shape.Indirect(reflect.TypeOf(v)).Kind() == reflect.String {
 		unquoted, _ := jsontext.AppendUnquote(nil, data) // bad UTF-8 is replaced, as in the JSON
 		return string(unquoted), true
 	}
-	return string(data), false
+	return data, false
 }
 
 // summarize words an event for a progress notification.

@@ -202,6 +202,25 @@ func TestResultsOverTheLimitAreRefusedWhole(t *testing.T) {
 	wantEqual(t, endless.read.Load(), limit+1)
 }
 
+func TestTheLimitIsExactWhateverMustBeEscaped(t *testing.T) {
+	for _, unit := range []string{"a", `"`, "<", "\x01", "\u2028", "日"} {
+		content := strings.Repeat(unit, 3000)
+		for name, p := range map[string]func() mcproc.Node{
+			"string": func() mcproc.Node { return returning(content) },
+			"value":  func() mcproc.Node { return returning(box[string]{content}) },
+			"file":   func() mcproc.Node { return returning(file("a", "text/plain", content)) },
+			"nested": func() mcproc.Node { return returning(box[mcproc.File]{file(content, "text/plain", content)}) },
+		} {
+			within := func(limit int) *mcp.CallToolResult {
+				return call(t, serve(t, legacy, mcproc.Router{"p": p()}, &mcproc.RegistrarOptions{MaxResultBytes: int64(limit)}), "p", "")
+			}
+			if size := len(encode(within(0))); within(size).IsError || !within(size-1).IsError {
+				t.Errorf("%s of %q: the limit is not at %d bytes", name, unit, size)
+			}
+		}
+	}
+}
+
 func TestAnErrorOverTheLimitIsRefusedWhole(t *testing.T) {
 	sized := func(n int) mcproc.Node {
 		return failing(&mcproc.Error{Code: mcproc.CodeConflict, Data: strings.Repeat("a", n)}, mcproc.Tool{}, mcproc.Prompt{})

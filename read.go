@@ -95,11 +95,11 @@ func (r resourceRenderer) render(ctx context.Context, v any, header http.Header)
 		if err != nil {
 			return nil, err
 		}
-		text, isString := textOf(v, data)
+		text, isString := textOf(v, string(data))
 		contents = &mcp.ResourceContents{URI: r.uri, MIMEType: r.textType(isString), Text: text}
 	}
 	result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}
-	return result, budget.check(result, len(contents.Text)+len(contents.URI)+len(contents.MIMEType))
+	return result, budget.check(result, contents.Text, contents.URI, contents.MIMEType)
 }
 
 func (r resourceRenderer) textType(isString bool) string {

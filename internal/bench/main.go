@@ -96,9 +96,12 @@ func growth(rounds int) {
 		check(mcproc.NewRegistrar(mcproc.Router{toolName(0): p}, nil).Register(server, context.Background()))
 		return sending(fmt.Sprint(n, " rows out"), mcproc.NewHandler(server, asJSON), searchCall(legacy))
 	}
-	for _, pair := range [][2]*contender{{loading(100), loading(1000)}, {input(200), input(2000)}, {output(200), output(2000)}} {
-		small, large := pair[0], pair[1]
-		race("Ten times the size", max(rounds/4, 1), small, large)
-		fmt.Printf("  time x %.1f, memory x %.1f\n", ratio(large, small), large.bytes/small.bytes)
+	for _, sizes := range [][]*contender{
+		{loading(100), loading(1000)}, {input(200), input(2000), input(20_000)}, {output(200), output(2000), output(20_000)},
+	} {
+		race("Ten times the size", max(rounds/4, 1), sizes...)
+		for i, large := range sizes[1:] {
+			fmt.Printf("  %s: time x %.1f, memory x %.1f\n", large.name, ratio(large, sizes[i]), large.bytes/sizes[i].bytes)
+		}
 	}
 }
