@@ -85,19 +85,21 @@ func (b *budget) exceeded() error {
 		"The call ran, but its result is over the limit of %d bytes. Narrow the call: add a filter, or ask for fewer items.", b.limit))
 }
 
-// boundError replaces an error that is too large to send. Small ones always pass,
-// so that a low limit cannot hide the advice on bad input.
-func (x *exchange) boundError(err error) error {
+// errorWithin returns the public form of err and its JSON, or those of a
+// replacement if it is too large to send. Small ones always pass, so that a low
+// limit cannot hide the advice on bad input.
+func (e *Endpoint) errorWithin(limit int64, err error) (*Error, []byte) {
 	const alwaysSent = 1 << 20
-	b := budget{limit: max(x.opts.MaxResultBytes, alwaysSent)}
-	public := x.endpoint.PublicError(err)
+	b := budget{limit: max(limit, alwaysSent)}
+	public := e.PublicError(err)
+	data := e.errorJSON(public)
 	// A tool sends the JSON inside a string; the others send the message twice.
-	text := string(x.endpoint.errorJSON(public)) + public.Message
-	if b.check(text, text) == nil {
-		return err
+	if text := string(data) + public.Message; b.check(text, text) == nil {
+		return public, data
 	}
-	return NewError(CodePayloadTooLarge, fmt.Sprintf(
-		"The call failed with %s, but the error is over the limit of %d bytes. Narrow the call.", public.Code, b.limit))
+	public = e.PublicError(NewError(CodePayloadTooLarge, fmt.Sprintf(
+		"The call failed with %s, but the error is over the limit of %d bytes. Narrow the call.", public.Code, b.limit)))
+	return public, e.errorJSON(public)
 }
 
 type cancellable struct {

@@ -45,7 +45,7 @@ func (l *loader) checkCompleters(e *Endpoint) {
 	if len(own) == 0 || len(e.reflected().mistakes) > 0 {
 		return
 	}
-	properties := schemadoc.Parse(schemadoc.Parse(e.argumentsSchema()).Get("properties"))
+	properties := schemadoc.Parse(e.argumentsSchema()).Properties()
 	for _, c := range own {
 		if properties.Get(c.argument) == nil && e.procedure.in.Kind() != reflect.Map {
 			l.fail(e, fmt.Errorf("the argument %q of Complete is not an input field; use a field's JSON name", c.argument))
@@ -112,7 +112,7 @@ func (g *registration) complete(ctx context.Context, request *mcp.CompleteReques
 	case e.hides(failure):
 		return result, err
 	}
-	return nil, e.protocolError(failure, "")
+	return nil, e.protocolError(g.opts.MaxResultBytes, failure, "")
 }
 
 // completionTarget returns nil unless the request names a feature of ours that

@@ -121,10 +121,8 @@ func serve[R any](ctx context.Context, x *exchange, call Call, r reply[R]) (_ R,
 		if requests, state, err = x.questions(); err == nil {
 			return r.question(requests, state), nil
 		}
-	case err != nil:
-		return result, x.boundError(err)
-	case sent > 0:
-		return result, nil
+	case err != nil || sent > 0:
+		return result, err
 	default:
 		result, err = r.render(ctx, nil, header)
 	}

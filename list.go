@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -100,7 +101,7 @@ func (l list[R, T]) has(ctx context.Context, g *registration, from mcp.Request, 
 func (g *registration) listError(ctx context.Context, err error) error {
 	nobody := noEndpoint(g.opts.Logger)
 	nobody.logFailure(ctx, Call{Kind: KindTool}, err)
-	return nobody.protocolError(err, "")
+	return nobody.protocolError(math.MaxInt64, err, "") // the limit is on calls, not lists
 }
 
 // sameCaller returns a request with other params from the sender of from.

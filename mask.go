@@ -77,12 +77,12 @@ func asProtocolError(err error) *jsonrpc.Error {
 }
 
 // protocolError is how all but tools fail. uri is set for a resource.
-func (e *Endpoint) protocolError(err error, uri string) error {
+func (e *Endpoint) protocolError(limit int64, err error, uri string) error {
 	if protocol := asProtocolError(err); protocol != nil {
 		return protocol
 	}
-	public := e.PublicError(err)
-	wire := &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: public.Message, Data: e.errorJSON(public)}
+	public, data := e.errorWithin(limit, err)
+	wire := &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: public.Message, Data: data}
 	if public.Code == CodeBadRequest || public.Code == CodeNotFound {
 		wire.Code = jsonrpc.CodeInvalidParams
 	}

@@ -83,7 +83,7 @@ type config struct {
 
 func (c *config) add(options []Option) (mistakes []error) {
 	for _, option := range options {
-		if value := reflect.ValueOf(option); option == nil || value.Kind() == reflect.Pointer && value.IsNil() {
+		if isNil(option) {
 			mistakes = append(mistakes, errors.New("an option is nil; remove it"))
 		} else if err := option.apply(c); err != nil {
 			mistakes = append(mistakes, err)

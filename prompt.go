@@ -60,7 +60,7 @@ func (l *loader) loadPrompt(e *Endpoint) {
 		return
 	}
 	arguments := schemadoc.Parse(e.argumentsSchema())
-	for _, member := range schemadoc.Parse(arguments.Get("properties")) {
+	for _, member := range arguments.Properties() {
 		property := schemadoc.Parse(member.Value)
 		def.Arguments = append(def.Arguments, &mcp.PromptArgument{
 			Name: member.Name, Title: property.Text("title"), Description: property.Text("description"),
@@ -110,7 +110,7 @@ func (g *registration) getPrompt(ctx context.Context, p *prompt, request *mcp.Ge
 	case p.hides(err):
 		return nil, unknownFeature("prompt", request.Params.Name)
 	}
-	return nil, p.protocolError(err, "")
+	return nil, p.protocolError(g.opts.MaxResultBytes, err, "")
 }
 
 func (p *prompt) render(v any) (*mcp.GetPromptResult, error) {

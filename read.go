@@ -40,7 +40,7 @@ func (g *registration) readResource(ctx context.Context, chosen *resource, reque
 			return result, nil
 		}
 		if !r.hides(err) {
-			return nil, r.protocolError(err, uri)
+			return nil, r.protocolError(g.opts.MaxResultBytes, err, uri)
 		}
 	}
 	return nil, mcp.ResourceNotFoundError(uri)

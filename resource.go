@@ -128,7 +128,7 @@ func (r *resource) matchFields() (mistakes []error) {
 		variables = r.template.Variables
 	}
 	arguments := schemadoc.Parse(r.argumentsSchema())
-	properties := schemadoc.Parse(arguments.Get("properties"))
+	properties := arguments.Properties()
 	for _, variable := range variables {
 		property := properties.Get(variable)
 		if property == nil && r.procedure.in.Kind() != reflect.Map {

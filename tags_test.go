@@ -73,7 +73,7 @@ func TestTagsGiveSchemas(t *testing.T) {
 	} {
 		t.Run(string(test.in.Field(0).Tag), func(t *testing.T) {
 			schema := schemadoc.Parse([]byte(encode(tools(t, only(t, modern, mcproc.EchoOf(test.in, nil)))[0].InputSchema)))
-			wantJSON(t, string(schemadoc.Parse(schema.Get("properties")).Get("v")), test.schema)
+			wantJSON(t, string(schema.Properties().Get("v")), test.schema)
 			wantEqual(t, len(schema.Required()) == 1, test.required)
 		})
 	}

@@ -164,9 +164,9 @@ func (g *registration) callTool(ctx context.Context, t *tool, request *mcp.CallT
 	case asProtocolError(err) != nil:
 		return nil, err
 	}
+	_, data := t.errorWithin(g.opts.MaxResultBytes, err)
 	// No structured content: clients check that against the schema even on errors.
-	text := &mcp.TextContent{Text: string(t.errorJSON(t.PublicError(err)))}
-	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{text}}, nil
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}}, nil
 }
 
 // unknownFeature is the SDK's own reply to a name that it does not have.

@@ -154,7 +154,7 @@ func roundTrip[T any](t *testing.T, era string, filled T) {
 	schema := encode(listed[1].InputSchema)
 	wantPortable(t, schema)
 	arguments := encode(&filled)
-	if properties := schemadoc.Parse(schemadoc.Parse([]byte(schema)).Get("properties")); properties.Get("input") != nil {
+	if properties := schemadoc.Parse([]byte(schema)).Properties(); properties.Get("input") != nil {
 		arguments = `{"input":` + arguments + `}`
 	}
 	if err := fits(listed[1].InputSchema, arguments); err != nil {
@@ -172,7 +172,7 @@ func wantPortable(t *testing.T, schema string) {
 		t.Errorf("the root is not an object with properties: %s", schema)
 	}
 	schemadoc.Edit([]byte(schema), func(node schemadoc.Object) schemadoc.Object {
-		hasBoolean := slices.ContainsFunc(schemadoc.Parse(node.Get("properties")), func(m schemadoc.Member) bool { return m.Value[0] != '{' })
+		hasBoolean := slices.ContainsFunc(node.Properties(), func(m schemadoc.Member) bool { return m.Value[0] != '{' })
 		if hasBoolean || node.Get("$schema") != nil || node.Get("$id") != nil || node.Text("type") == "null" ||
 			node.Get("type") != nil && node.Text("type") == "" || node.Text("type") == "array" && schemadoc.Parse(node.Get("items")) == nil {
 			t.Errorf("not portable: %s", node.JSON())

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
 // goldenFormat is the version of the golden file. Every later release reads it.
@@ -85,12 +87,7 @@ func encodeCatalog(session *mcp.ClientSession) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err = enc.Encode(c)
-	return out.Bytes(), err
+	return schemadoc.Indented(c)
 }
 
 func collect[T any](list iter.Seq2[T, error], failure *error) (items []T) {

@@ -4,16 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// A recording keeps results as they were on the wire. The SDK's client decodes
-// structured content into floats, which would change large integers.
+// A recording keeps the newest result as it was on the wire. The SDK's client
+// decodes structured content into floats, which would change large integers.
 type recording struct {
-	mu      sync.Mutex
-	results []json.RawMessage
+	newest atomic.Pointer[json.RawMessage]
 }
 
 type recordingKey struct{}
@@ -26,12 +26,10 @@ func record(ctx context.Context) (context.Context, *recording) {
 
 // last returns the newest result, or for any other session what the SDK decoded.
 func (r *recording) last(decoded any) (json.RawMessage, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.results) == 0 {
-		return json.Marshal(decoded)
+	if result := r.newest.Load(); result != nil {
+		return *result, nil
 	}
-	return r.results[len(r.results)-1], nil
+	return json.Marshal(decoded)
 }
 
 type recorder struct{ mcp.Transport }
@@ -59,10 +57,7 @@ func (c *recordedConnection) Read(ctx context.Context) (jsonrpc.Message, error) 
 	message, err := c.Connection.Read(ctx)
 	if response, ok := message.(*jsonrpc.Response); ok {
 		if found, ok := c.waiting.LoadAndDelete(response.ID); ok {
-			r := found.(*recording)
-			r.mu.Lock()
-			r.results = append(r.results, response.Result)
-			r.mu.Unlock()
+			found.(*recording).newest.Store(new(response.Result))
 		}
 	}
 	return message, err

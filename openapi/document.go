@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -51,12 +50,7 @@ func Document(ctx context.Context, root mcproc.Node, opts *Options) ([]byte, err
 	slices.SortFunc(d.Tags, func(a, b tag) int { return cmp.Compare(a.Name, b.Name) })
 	d.Tags = slices.Compact(d.Tags)
 
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err = enc.Encode(d)
-	return out.Bytes(), err
+	return schemadoc.Indented(d)
 }
 
 const securityName = "auth"

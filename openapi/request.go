@@ -39,7 +39,7 @@ func (d *document) request(r *route) (parameters []parameter, body *requestBody)
 	}
 
 	object := schemadoc.Parse(input)
-	properties, others := schemadoc.Parse(object.Get("properties")), object.Get("additionalProperties")
+	properties, others := object.Properties(), object.Get("additionalProperties")
 	hasOthers := schemadoc.Parse(others) != nil
 	for _, name := range r.variables {
 		schema := properties.Get(name)

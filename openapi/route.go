@@ -137,7 +137,7 @@ func (r *route) hasField(name string) bool {
 	if !schemadoc.IsObject(r.schemas.Input) {
 		return name == inputKey
 	}
-	return r.InputType().Kind() == reflect.Map || schemadoc.Parse(schemadoc.Parse(r.schemas.Input).Get("properties")).Get(name) != nil
+	return r.InputType().Kind() == reflect.Map || schemadoc.Parse(r.schemas.Input).Properties().Get(name) != nil
 }
 
 // register finds a clash with an earlier route as ServeMux does: by trying.

@@ -83,7 +83,7 @@ func Interceptor(opts *Options) mcproc.Interceptor {
 		err := next(ctx, call)
 		if err != nil && !errors.Is(err, mcproc.ErrInputRequired) {
 			code := call.Endpoint.PublicError(err).Code
-			failure := describeFailure(call.Kind, code, err)
+			failure := op.describeFailure(call.Kind, code, err)
 			op.shared = append(op.shared, failure...)
 			span.SetAttributes(append(failure, errorCodeKey.String(string(code)))...)
 			span.SetStatus(codes.Error, string(code))
@@ -141,10 +141,10 @@ func describe(ctx context.Context, call mcproc.Call) operation {
 }
 
 // describeFailure gives what the client will see: a failed tool, or a JSON-RPC error.
-func describeFailure(kind mcproc.Kind, code mcproc.Code, err error) []attribute.KeyValue {
+func (op operation) describeFailure(kind mcproc.Kind, code mcproc.Code, err error) []attribute.KeyValue {
 	var status int64 = jsonrpc.CodeInternalError
 	switch protocol, _ := err.(*jsonrpc.Error); { //nolint:errorlint // only an unwrapped one reaches the client
-	case kind != mcproc.KindTool && kind != mcproc.KindResource && kind != mcproc.KindPrompt && kind != mcproc.KindComplete:
+	case !op.isMCP:
 		return []attribute.KeyValue{semconv.ErrorTypeKey.String(string(code))}
 	case protocol != nil:
 		status = protocol.Code

@@ -55,7 +55,7 @@ func HandWritten(document json.RawMessage, s *shape.Shape) (json.RawMessage, err
 	}
 	// A property that is true makes some clients drop every tool; {} means the same.
 	return schemadoc.Edit(root.JSON(), func(node schemadoc.Object) schemadoc.Object {
-		properties := schemadoc.Parse(node.Get("properties"))
+		properties := node.Properties()
 		for i, property := range properties {
 			if string(property.Value) == "true" {
 				properties[i].Value = json.RawMessage("{}")

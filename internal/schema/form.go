@@ -16,7 +16,7 @@ func Form(input json.RawMessage) (json.RawMessage, error) {
 	if root.Text("type") != "object" {
 		return nil, errors.New("the answer must be a struct")
 	}
-	properties := schemadoc.Parse(root.Get("properties"))
+	properties := root.Properties()
 	for i, member := range properties {
 		property := schemadoc.Parse(member.Value)
 		items := schemadoc.Parse(property.Get("items"))

@@ -55,6 +55,9 @@ func (o Object) Text(name string) string {
 	return string(text)
 }
 
+// Properties returns the members under the keyword "properties".
+func (o Object) Properties() Object { return Parse(o.Get("properties")) }
+
 // Required returns the names under the keyword "required".
 func (o Object) Required() []string {
 	var names []string

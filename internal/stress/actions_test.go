@@ -52,7 +52,7 @@ func (c caller) expect(request *http.Request, want string, read func(io.Reader) 
 	defer response.Body.Close()
 	data, err := read(response.Body)
 	reply := response.Status + " " + string(data)
-	strays := strings.Count(reply, "nonce") != strings.Count(reply, c.user+" "+c.nonce) && c.nonce != "up"
+	strays := strings.Count(reply, "nonce") != strings.Count(reply, c.signature()) && c.nonce != "up"
 	if err != nil || strays || !strings.Contains(reply, want) || strings.Contains(reply, secret) {
 		return fmt.Errorf("want %q, got %.300q (%w)", want, reply, err)
 	}
