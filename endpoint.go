@@ -6,11 +6,9 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -24,17 +22,15 @@ type Endpoint struct {
 	path      []string
 	event     reflect.Type // nil unless the output is an iterator
 	output    OutputKind
-	codec     *codec.Codec
+	wire      *wire
 	chain     Next
 
 	reflected func() *reflection
-	direct    atomic.Pointer[codec.Direct] // set by reflection, if the output allows
-	files     shape.Finder[File]
 	forms     sync.Map // the type of an Ask to its *form
 }
 
 func newEndpoint(p *procedure, path []string, c config) *Endpoint {
-	e := &Endpoint{config: c, procedure: p, path: path, event: shape.EventOf(p.out), codec: newCodec(c.conversions)}
+	e := &Endpoint{config: c, procedure: p, path: path, event: shape.EventOf(p.out), wire: newWire(c.conversions)}
 	e.output = e.kindOf(e.sentType())
 	e.reflected = sync.OnceValue(e.reflect)
 	e.chain = e.buildChain()
@@ -106,7 +102,7 @@ func (e *Endpoint) kindOf(t reflect.Type) OutputKind {
 		inner = t.Elem()
 	}
 	switch {
-	case slices.ContainsFunc(e.conversions, func(c codec.Conversion) bool { return c.From == t || c.From == shape.Indirect(t) }):
+	case e.wire.converts(t):
 		return OutputValue
 	case t == reflect.TypeFor[File](), t == reflect.TypeFor[*File](), shape.IsReader(t):
 		return OutputFile

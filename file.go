@@ -79,7 +79,7 @@ func (e *Endpoint) closeBodies(ctx context.Context, call Call, v any) (closeNow 
 	if f, ok := e.untypedFile(v, nil); ok {
 		files = []File{f}
 	} else {
-		files = e.files.Find(v)
+		files = e.wire.files.Find(v)
 	}
 	if len(files) == 0 {
 		return func() {}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"reflect"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
@@ -151,4 +153,30 @@ func (e *Endpoint) logPanic(ctx context.Context, call Call, err error) (panicked
 		return nil
 	})
 	return panicked
+}
+
+// checkOutput holds one output or event to its schema and its rules.
+func (e *Endpoint) checkOutput(ctx context.Context, r *reflection, v any) error {
+	if raw, ok := v.(*mcp.CallToolResult); ok && raw != nil {
+		if raw.IsError || asksForInput(raw.InputRequests, raw.RequestState) {
+			return nil
+		}
+		v = raw.StructuredContent
+	} else if e.kindOfValue(v) != OutputValue {
+		return nil
+	}
+	data, err := e.wire.marshalWithoutBodies(v)
+	if err != nil {
+		return err
+	}
+	if err = r.outputFits(data); err == nil && r.outputRules != nil {
+		value := reflect.New(e.sentType()).Elem()
+		value.Set(reflect.ValueOf(v))
+		err = r.outputRules.Check(ctx, value)
+	}
+	if _, panicked := errors.AsType[*safe.Panic](err); err == nil || panicked {
+		return err
+	}
+	// As text: issues in an output are the server's fault, not the caller's.
+	return errors.New("mcproc: the output breaks its schema or its rules: " + err.Error())
 }

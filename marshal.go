@@ -5,10 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"reflect"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
 // Marshal encodes v as encoding/json encodes its address, but with e's
@@ -20,14 +24,14 @@ import (
 // its content in base64.
 func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error)) (data []byte, err error) {
 	defer safe.Recover(&err)
-	if data, ok := e.direct.Load().Marshal(v); ok {
+	if data, ok := e.wire.direct.Load().Marshal(v); ok {
 		return data, nil
 	}
 	// Few values hold files, and without them the encoder's plan can be cached.
-	if data, err = e.codec.Marshal(v); !errors.Is(err, errHoldsFile) {
+	if data, err = e.wire.codec.Marshal(v); !errors.Is(err, errHoldsFile) {
 		return data, err
 	}
-	return codec.MarshalReplacing(e.codec, v, func(path []string, f File) (any, error) {
+	return codec.MarshalReplacing(e.wire.codec, v, func(path []string, f File) (any, error) {
 		if file == nil {
 			return io.ReadAll(f.body())
 		}
@@ -42,8 +46,38 @@ func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error))
 // "mimeType" and "data", which is base64.
 func (e *Endpoint) Unmarshal(data []byte, v any) (err error) {
 	defer safe.Recover(&err)
-	return e.codec.Unmarshal(data, v)
+	return e.wire.codec.Unmarshal(data, v)
 }
+
+// wire is the way in which an endpoint's values travel as JSON.
+type wire struct {
+	conversions []codec.Conversion
+	codec       *codec.Codec
+	direct      atomic.Pointer[codec.Direct] // set by reflection, if the output allows
+	files       shape.Finder[File]
+}
+
+func newWire(conversions []codec.Conversion) *wire {
+	return &wire{conversions: conversions, codec: newCodec(conversions)}
+}
+
+// converts reports whether a value of type t travels as another type.
+func (w *wire) converts(t reflect.Type) bool {
+	return slices.ContainsFunc(w.conversions, func(c codec.Conversion) bool { return c.From == t || c.From == shape.Indirect(t) })
+}
+
+// marshalErrorData encodes the data of an error, in which a File is a mistake.
+func (w *wire) marshalErrorData(v any) ([]byte, error) { return w.codec.Marshal(v) }
+
+// marshalWithoutBodies encodes an output for a check. Each File stands as an
+// empty string, since its body can be read only once.
+func (w *wire) marshalWithoutBodies(v any) ([]byte, error) {
+	return codec.MarshalReplacing(w.codec, v, func([]string, File) (any, error) { return "", nil })
+}
+
+// marshalStructured encodes the structured content of a result that a handler
+// built itself. Nil slices and maps stay null there, as the SDK writes them.
+func (w *wire) marshalStructured(v any) ([]byte, error) { return json.Marshal(v) }
 
 var errHoldsFile = errors.New("mcproc: the value holds a file")
 

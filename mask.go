@@ -24,7 +24,7 @@ func (e *Endpoint) PublicError(err error) *Error {
 	public, failure := safe.Get(func() Error { return classify(err) })
 	if failure == nil && public.Data != nil {
 		failure = safe.Do(func() error {
-			_, err := e.codec.Marshal(public.Data)
+			_, err := e.wire.marshalErrorData(public.Data)
 			return err
 		})
 	}
@@ -54,7 +54,7 @@ func classify(err error) Error {
 
 // noEndpoint masks and logs the errors that belong to no procedure.
 func noEndpoint(logger *slog.Logger) *Endpoint {
-	return &Endpoint{config: config{logger: logger}, codec: plainCodec()}
+	return &Endpoint{config: config{logger: logger}, wire: newWire(nil)}
 }
 
 // errorJSON returns a public error as callers read it.
@@ -105,7 +105,7 @@ func invalidInput(message string, err error) error {
 	if !ok {
 		return err
 	}
-	data, err := plainCodec().Marshal(map[string][]issue.Wire{"issues": issues.Wire()})
+	data, err := newWire(nil).marshalErrorData(map[string][]issue.Wire{"issues": issues.Wire()})
 	if err != nil {
 		return err
 	}

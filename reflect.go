@@ -1,13 +1,9 @@
 package mcproc
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/codec"
@@ -74,7 +70,7 @@ func (e *Endpoint) reflectInput(r *reflection, t reflect.Type, handWritten json.
 	}
 	if len(errs) == 0 {
 		r.decoder, errs = args.NewDecoder(r.input, args.Options{
-			Shape: s, Codec: e.codec, Rules: checker, Explain: publicMessage,
+			Shape: s, Codec: e.wire.codec, Rules: checker, Explain: publicMessage,
 			Strict: isSet(v.Strict), DropUnknown: isSet(v.IgnoreUnknown), HandWritten: handWritten != nil,
 		})
 	}
@@ -88,7 +84,7 @@ func (e *Endpoint) reflectOutput(r *reflection) {
 		s, errs = e.shapeOf(e.sentType(), false)
 		r.fail("output", errs...)
 		r.holdsFiles = s.Holds(shape.File)
-		e.direct.Store(codec.NewDirect(s))
+		e.wire.direct.Store(codec.NewDirect(s))
 	}
 	var err error
 	switch {
@@ -111,7 +107,7 @@ func (e *Endpoint) reflectOutput(r *reflection) {
 	case asked != nil && e.output == OutputValue:
 		checker := rules.NewChecker(e.validation.Validator)
 		r.fail("output", checker.Vet(s.Type)...)
-		r.outputRules = checker.Plan(s, func(*shape.Field) bool { return false })
+		r.outputRules = checker.Plan(s)
 	}
 }
 
@@ -125,31 +121,4 @@ func (e *Endpoint) reflectErrors(r *reflection) {
 		}
 		r.declared = append(r.declared, spec)
 	}
-}
-
-// checkOutput holds one output or event to its schema and its rules.
-func (e *Endpoint) checkOutput(ctx context.Context, r *reflection, v any) error {
-	if raw, ok := v.(*mcp.CallToolResult); ok && raw != nil {
-		if raw.IsError || asksForInput(raw.InputRequests, raw.RequestState) {
-			return nil
-		}
-		v = raw.StructuredContent
-	} else if e.kindOfValue(v) != OutputValue {
-		return nil
-	}
-	// Not Marshal, which would read the start of each file to find its type.
-	data, err := codec.MarshalReplacing(e.codec, v, func([]string, File) (any, error) { return "", nil })
-	if err != nil {
-		return err
-	}
-	if err = r.outputFits(data); err == nil && r.outputRules != nil {
-		value := reflect.New(e.sentType()).Elem()
-		value.Set(reflect.ValueOf(v))
-		err = r.outputRules.Check(ctx, value)
-	}
-	if _, panicked := errors.AsType[*safe.Panic](err); err == nil || panicked {
-		return err
-	}
-	// As text: issues in an output are the server's fault, not the caller's.
-	return errors.New("mcproc: the output breaks its schema or its rules: " + err.Error())
 }

@@ -55,11 +55,7 @@ func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
 	p := planner{Decoder: d, nodes: map[nodeKey]*node{}}
 	d.root = p.node(compiled, opts.Shape, "")
 	p.finish()
-	hidden := schema.Hidden
-	if opts.HandWritten {
-		hidden = func(*shape.Field) bool { return false }
-	}
-	d.rules = opts.Rules.Plan(opts.Shape, hidden)
+	d.rules = opts.Rules.Plan(opts.Shape)
 	return d, p.errs
 }
 

@@ -19,7 +19,6 @@ import (
 type Plan struct {
 	checker *Checker
 	root    *shape.Shape
-	hidden  func(*shape.Field) bool
 	ruled   bool // some rule exists, or may
 	untyped bool // some rule is on an interface
 	dives   bool // some rule is on items
@@ -35,8 +34,8 @@ type nestedField struct {
 
 // Plan prepares the rules of root. Faults in fields that are hidden, or that
 // JSON does not see, are not reported: a caller could not mend them.
-func (c *Checker) Plan(root *shape.Shape, hidden func(*shape.Field) bool) *Plan {
-	p := &Plan{checker: c, root: root, hidden: hidden, ruled: c.own, nested: map[*shape.Shape][]nestedField{}}
+func (c *Checker) Plan(root *shape.Shape) *Plan {
+	p := &Plan{checker: c, root: root, ruled: c.own, nested: map[*shape.Shape][]nestedField{}}
 	eachField(root.Type, "", map[reflect.Type]bool{}, func(_ reflect.Type, field reflect.StructField, _ string) bool {
 		set := c.Of(field)
 		if len(set.Rules) > 0 || set.Items != nil {

@@ -23,7 +23,7 @@ type cursor struct {
 }
 
 // follow reports false if the namespace ends in a field that callers cannot set.
-func (c *cursor) follow(namespace string, hidden func(*shape.Field) bool) bool {
+func (c *cursor) follow(namespace string) bool {
 	for namespace != "" {
 		c.deref()
 		c.key = reflect.Value{}
@@ -31,7 +31,7 @@ func (c *cursor) follow(namespace string, hidden func(*shape.Field) bool) bool {
 		switch kind := c.value.Kind(); {
 		case kind == reflect.Struct:
 			var f *shape.Field
-			if f, namespace, found = c.field(namespace); found && (f == nil || c.shape != nil && hidden(f)) {
+			if f, namespace, found = c.field(namespace); found && f == nil {
 				return c.shape == nil
 			}
 		case namespace[0] != '[':

@@ -38,7 +38,7 @@ func (r *run) report(s *shape.Shape, v reflect.Value, failures validator.Validat
 			continue
 		}
 		at := cursor{shape: s, value: v, path: slices.Clone(r.path), keys: keys}
-		if at.follow(strings.TrimPrefix(namespace, v.Type().Name()+"."), r.hidden) {
+		if at.follow(strings.TrimPrefix(namespace, v.Type().Name()+".")) {
 			first = slices.Insert(first, rank, fault{failure, at})[:min(len(first)+1, issue.Max)]
 		}
 	}

@@ -64,6 +64,7 @@ type circumstances struct {
 
 type definitionKey struct {
 	reflect.Type
+	routed bool
 	circumstances
 }
 
@@ -119,7 +120,7 @@ func (b *builder) build(s *shape.Shape, at place) *jsonschema.Schema {
 	if s.NeedsAddress && at.unaddressable {
 		return &jsonschema.Schema{}
 	}
-	key := definitionKey{s.Type, at.circumstances}
+	key := definitionKey{s.Type, s.Routed, at.circumstances}
 	if def := b.building[key]; def != nil {
 		if def.name == "" {
 			def.name = b.reserve(s.Type.Name())

@@ -11,28 +11,29 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/mcproc/mcproc/internal/fieldtag"
 	"github.com/mcproc/mcproc/internal/safe"
 )
 
 // applyProse sets what a tag says about a value without restricting it.
-func (t fieldTag) applyProse(s *jsonschema.Schema) {
-	for _, k := range t.keywords {
-		switch k.name {
+func applyProse(t fieldtag.Tag, s *jsonschema.Schema) {
+	for _, k := range t.Keywords {
+		switch k.Name {
 		case "title":
-			s.Title = k.value
+			s.Title = k.Value
 		case "description":
-			s.Description = k.value
+			s.Description = k.Value
 		case "deprecated":
-			s.Deprecated = k.value == "true"
+			s.Deprecated = k.Value == "true"
 		}
 	}
 }
 
 // applyKeywords sets the rest of a tag on the schema of the property name.
-func (t fieldTag) applyKeywords(s, parent *jsonschema.Schema, name string) (errs []error) {
+func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, name string) (errs []error) {
 	// What the other keywords mean depends on the type.
-	keywords := slices.Clone(t.keywords)
-	if i := slices.IndexFunc(keywords, func(k keyword) bool { return k.name == "type" }); i > 0 {
+	keywords := slices.Clone(t.Keywords)
+	if i := slices.IndexFunc(keywords, func(k fieldtag.Keyword) bool { return k.Name == "type" }); i > 0 {
 		keywords = slices.Concat(keywords[i:i+1], keywords[:i], keywords[i+1:])
 	}
 	enum := enumTarget(s)
@@ -46,7 +47,7 @@ func (t fieldTag) applyKeywords(s, parent *jsonschema.Schema, name string) (errs
 	if enum.Enum == nil {
 		enum.Enum = inherited
 	}
-	for _, k := range t.extras {
+	for _, k := range t.Extras {
 		applyWithInvopop(s, "jsonschema_extras", k)
 	}
 	return errs
@@ -60,32 +61,32 @@ func enumTarget(s *jsonschema.Schema) *jsonschema.Schema {
 	return s
 }
 
-func applyKeyword(s, parent *jsonschema.Schema, name string, k keyword) (err error) {
-	switch k.name {
+func applyKeyword(s, parent *jsonschema.Schema, name string, k fieldtag.Keyword) (err error) {
+	switch k.Name {
 	case "title", "description", "deprecated", "required", "nullable", "omitempty":
 	case "readOnly":
-		s.ReadOnly, err = strconv.ParseBool(k.value)
+		s.ReadOnly, err = strconv.ParseBool(k.Value)
 	case "writeOnly":
-		s.WriteOnly, err = strconv.ParseBool(k.value)
+		s.WriteOnly, err = strconv.ParseBool(k.Value)
 	case "format":
-		enumTarget(s).Format = k.value
+		enumTarget(s).Format = k.Value
 	case "type":
-		if k.value != s.Type {
-			*s = jsonschema.Schema{Type: k.value, Title: s.Title, Description: s.Description}
+		if k.Value != s.Type {
+			*s = jsonschema.Schema{Type: k.Value, Title: s.Title, Description: s.Description}
 			portable(s)
 		}
 	case "oneof_required":
-		requireInGroup(&parent.OneOf, k.value, name)
+		requireInGroup(&parent.OneOf, k.Value, name)
 	case "anyof_required":
-		requireInGroup(&parent.AnyOf, k.value, name)
+		requireInGroup(&parent.AnyOf, k.Value, name)
 	case "default", "example", "enum":
 		return applyLiteral(s, k)
 	case "uniqueItems":
-		if k.value != "false" {
+		if k.Value != "false" {
 			return applyRestriction(s, k)
 		}
 	case "pattern":
-		if _, err := regexp.Compile(k.value); err != nil {
+		if _, err := regexp.Compile(k.Value); err != nil {
 			return err
 		}
 		return applyRestriction(enumTarget(s), k)
@@ -105,19 +106,19 @@ func requireInGroup(groups *[]*jsonschema.Schema, title, name string) {
 
 // applyLiteral reads a value as the schema's type. invopop would make strings
 // of an array's defaults, and drop an object's.
-func applyLiteral(s *jsonschema.Schema, k keyword) error {
+func applyLiteral(s *jsonschema.Schema, k fieldtag.Keyword) error {
 	target := enumTarget(s)
-	whole := target != s && k.name != "enum" && strings.HasPrefix(k.value, "[") && json.Valid([]byte(k.value))
+	whole := target != s && k.Name != "enum" && strings.HasPrefix(k.Value, "[") && json.Valid([]byte(k.Value))
 	if whole {
 		target = s
 	}
-	value, ok := literal(target.Type, k.value)
+	value, ok := literal(target.Type, k.Value)
 	switch {
-	case !ok && k.name != "example":
+	case !ok && k.Name != "example":
 		return fmt.Errorf("the value is not of type %s", target.Type)
-	case k.name == "enum":
+	case k.Name == "enum":
 		target.Enum = append(target.Enum, value)
-	case k.name == "example":
+	case k.Name == "example":
 		target.Examples = append(target.Examples, value)
 	case target == s:
 		s.Default = value
@@ -139,7 +140,7 @@ func literal(jsonType, text string) (value any, ok bool) {
 
 // applyRestriction hands a keyword to invopop, which ignores what it cannot
 // use. So it is tried on a blank schema first, to see that it has an effect.
-func applyRestriction(s *jsonschema.Schema, k keyword) error {
+func applyRestriction(s *jsonschema.Schema, k fieldtag.Keyword) error {
 	declared := s.Type
 	types := []string{declared}
 	if declared == "" {
@@ -162,7 +163,7 @@ func applyRestriction(s *jsonschema.Schema, k keyword) error {
 }
 
 // applyWithInvopop reflects a one-field struct whose field maps to s.
-func applyWithInvopop(s *jsonschema.Schema, tagName string, k keyword) *jsonschema.Schema {
+func applyWithInvopop(s *jsonschema.Schema, tagName string, k fieldtag.Keyword) *jsonschema.Schema {
 	tag := tagName + ":" + strconv.Quote(strings.ReplaceAll(k.String(), ",", `\,`))
 	carrier := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeFor[int](), Tag: reflect.StructTag(tag)}})
 	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, Mapper: func(t reflect.Type) *jsonschema.Schema {

@@ -9,17 +9,10 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/mcproc/mcproc/internal/fieldtag"
 	"github.com/mcproc/mcproc/internal/rules"
 	"github.com/mcproc/mcproc/internal/shape"
 )
-
-// Hidden reports whether a field is tagged jsonschema:"-".
-func Hidden(f *shape.Field) bool {
-	return slices.ContainsFunc(append(slices.Clip(f.Via), f.Go), func(field reflect.StructField) bool {
-		first, _, _ := strings.Cut(field.Tag.Get("jsonschema"), ",")
-		return first == "-"
-	})
-}
 
 var portableKey = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 
@@ -30,12 +23,9 @@ func (b *builder) object(s *shape.Shape, at place) *jsonschema.Schema {
 	}
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		if Hidden(f) {
-			continue
-		}
 		here := at
 		here.path = shape.Join(at.path, f.Name)
-		tag, err := parseTag(f.Go.Tag)
+		tag, err := fieldtag.Parse(f.Go.Tag)
 		if err != nil {
 			b.fail(here.path, err)
 		}
@@ -52,7 +42,7 @@ func (b *builder) object(s *shape.Shape, at place) *jsonschema.Schema {
 	return object
 }
 
-func (b *builder) outputProperty(_ *jsonschema.Schema, f *shape.Field, tag fieldTag, at place) *jsonschema.Schema {
+func (b *builder) outputProperty(_ *jsonschema.Schema, f *shape.Field, tag fieldtag.Tag, at place) *jsonschema.Schema {
 	at.unaddressable = at.unaddressable && !f.BehindPointer()
 	var property *jsonschema.Schema
 	switch {
@@ -63,12 +53,12 @@ func (b *builder) outputProperty(_ *jsonschema.Schema, f *shape.Field, tag field
 	default:
 		property = &jsonschema.Schema{Type: "string"}
 	}
-	tag.applyProse(property)
+	applyProse(tag, property)
 	annotate(property, unitNote(f.Shape))
 	return property
 }
 
-func (b *builder) inputProperty(parent *jsonschema.Schema, f *shape.Field, tag fieldTag, at place) *jsonschema.Schema {
+func (b *builder) inputProperty(parent *jsonschema.Schema, f *shape.Field, tag fieldtag.Tag, at place) *jsonschema.Schema {
 	set := &rules.Set{}
 	if !at.unruled {
 		set = b.checker.Of(f.Go)
@@ -80,8 +70,8 @@ func (b *builder) inputProperty(parent *jsonschema.Schema, f *shape.Field, tag f
 	} else {
 		property = b.build(f.Shape, at)
 	}
-	tag.applyProse(property)
-	for _, err := range tag.applyKeywords(property, parent, f.Name) {
+	applyProse(tag, property)
+	for _, err := range applyKeywords(tag, property, parent, f.Name) {
 		b.fail(at.path, err)
 	}
 	annotate(property, unitNote(f.Shape))
@@ -99,14 +89,14 @@ func (b *builder) inputProperty(parent *jsonschema.Schema, f *shape.Field, tag f
 }
 
 // required decides whether a caller must send a key.
-func (b *builder) required(f *shape.Field, tag fieldTag, unruled bool) bool {
+func (b *builder) required(f *shape.Field, tag fieldtag.Tag, unruled bool) bool {
 	switch {
-	case tag.has("default"):
+	case tag.Has("default"):
 		return false
-	case tag.has("required"), !unruled && b.zeroFails(f):
+	case tag.Has("required"), !unruled && b.zeroFails(f):
 		return true
 	}
-	return f.Go.Type.Kind() != reflect.Pointer && !f.Omittable && !tag.has("nullable") && !b.checker.Of(f.Go).Optional()
+	return f.Go.Type.Kind() != reflect.Pointer && !f.Omittable && !tag.Has("nullable") && !b.checker.Of(f.Go).Optional()
 }
 
 // zeroFails reports whether leaving f out would break a rule on or inside it.
@@ -115,8 +105,8 @@ func (b *builder) zeroFails(f *shape.Field) bool {
 		return verdict == rules.Fails
 	}
 	return f.Shape.Kind == shape.Struct && slices.ContainsFunc(f.Shape.Fields, func(inner shape.Field) bool {
-		tag, _ := parseTag(inner.Go.Tag) // its errors are reported where the field is built
-		return !tag.has("default") && !inner.BehindPointer() && !Hidden(&inner) && !b.checker.Unreached(&inner) && b.zeroFails(&inner)
+		tag, _ := fieldtag.Parse(inner.Go.Tag) // its errors are reported where the field is built
+		return !tag.Has("default") && !inner.BehindPointer() && !b.checker.Unreached(&inner) && b.zeroFails(&inner)
 	})
 }
 

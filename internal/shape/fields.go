@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mcproc/mcproc/internal/fieldtag"
 )
 
 // Field is a struct field that encoding/json sees.
@@ -35,10 +37,31 @@ func (f *Field) settable() bool {
 	})
 }
 
+// access joins the tags of f with those of the embedded fields above it.
+func (f *Field) access() fieldtag.Access {
+	joined := fieldtag.AccessOf(f.Go.Tag)
+	for _, via := range f.Via {
+		above := fieldtag.AccessOf(via.Tag)
+		joined.Hidden = joined.Hidden || above.Hidden
+		joined.ReadOnly = joined.ReadOnly || above.ReadOnly
+		joined.WriteOnly = joined.WriteOnly || above.WriteOnly
+	}
+	return joined
+}
+
 func (w *walker) fields(s *Shape, path string) {
 	for _, f := range Fields(s.Type) {
 		at := Join(path, f.Name)
 		if w.Input && !f.settable() {
+			continue
+		}
+		access := f.access()
+		if access.Hidden || (access.WriteOnly && !w.Input) {
+			s.Hidden = append(s.Hidden, f.Name)
+			continue
+		}
+		if access.ReadOnly && w.Input {
+			s.ReadOnly = append(s.ReadOnly, f.Name)
 			continue
 		}
 		if f.Owner == w.File && f.Go.Type.Kind() == reflect.Interface {

@@ -46,6 +46,14 @@ type Shape struct {
 	Key    *Shape  // of a Map
 	Fields []Field // of a Struct
 
+	// Fields holds only what travels. These two hold the keys of the rest.
+	Hidden   []string // unknown in an input, and absent from an output
+	ReadOnly []string // dropped from an input
+
+	// Routed marks the root of an input that takes read-only keys because its
+	// route names them. The same type further in has another shape.
+	Routed bool
+
 	// NeedsAddress marks a marshaler with a pointer receiver, which
 	// encoding/json does not call on a map's value.
 	NeedsAddress bool

@@ -1,4 +1,5 @@
-package schema
+// Package fieldtag reads the jsonschema tags of a struct field.
+package fieldtag
 
 import (
 	"fmt"
@@ -26,78 +27,79 @@ var (
 	oneWord    = regexp.MustCompile(`^\w+$`)
 )
 
-// keyword is one entry of a jsonschema tag. A flag's value is "true".
-type keyword struct{ name, value string }
+// Keyword is one entry of a jsonschema tag. A flag's value is "true".
+type Keyword struct{ Name, Value string }
 
-func (k keyword) String() string { return k.name + "=" + k.value }
+func (k Keyword) String() string { return k.Name + "=" + k.Value }
 
-// fieldTag is a field's jsonschema tags, in either dialect.
-type fieldTag struct {
-	keywords []keyword
-	extras   []keyword
+// Tag is a field's jsonschema tags, in either dialect.
+type Tag struct {
+	Keywords []Keyword
+	Extras   []Keyword
 }
 
-func (t fieldTag) has(name string) bool {
-	return slices.ContainsFunc(t.keywords, func(k keyword) bool {
-		return k.name == name && (k.value != "false" || !slices.Contains(flagKeywords, name))
+// Has reports whether the tag sets a keyword. A flag that is false is not set.
+func (t Tag) Has(name string) bool {
+	return slices.ContainsFunc(t.Keywords, func(k Keyword) bool {
+		return k.Name == name && (k.Value != "false" || !slices.Contains(flagKeywords, name))
 	})
 }
 
-// parseTag decides which commas end a keyword and which belong to its text,
+// Parse decides which commas end a keyword and which belong to its text,
 // since the dialect of invopop cuts at every one and the SDK's at none.
-func parseTag(tags reflect.StructTag) (fieldTag, error) {
-	var tag fieldTag
+func Parse(tags reflect.StructTag) (Tag, error) {
+	var tag Tag
 	if text := tags.Get("jsonschema_description"); text != "" {
-		tag.keywords = append(tag.keywords, keyword{"description", text})
+		tag.Keywords = append(tag.Keywords, Keyword{"description", text})
 	}
 	keywords, err := splitKeywords(tags.Get("jsonschema"))
-	tag.keywords = append(tag.keywords, keywords...)
+	tag.Keywords = append(tag.Keywords, keywords...)
 	for _, piece := range splitAtCommas(tags.Get("jsonschema_extras")) {
 		name, value, assigns := strings.Cut(piece, "=")
 		switch {
-		case !assigns && len(tag.extras) > 0:
-			tag.extras[len(tag.extras)-1].value += "," + piece
+		case !assigns && len(tag.Extras) > 0:
+			tag.Extras[len(tag.Extras)-1].Value += "," + piece
 		case assigns:
-			tag.extras = append(tag.extras, keyword{strings.TrimSpace(name), value})
+			tag.Extras = append(tag.Extras, Keyword{strings.TrimSpace(name), value})
 		}
 	}
 	// invopop would write a standard keyword among the extras as a string.
-	tag.extras = slices.DeleteFunc(tag.extras, func(k keyword) bool {
-		standard := slices.Contains(valueKeywords, k.name)
+	tag.Extras = slices.DeleteFunc(tag.Extras, func(k Keyword) bool {
+		standard := slices.Contains(valueKeywords, k.Name)
 		if standard {
-			tag.keywords = append(tag.keywords, k)
+			tag.Keywords = append(tag.Keywords, k)
 		}
 		return standard
 	})
 	return tag, err
 }
 
-func splitKeywords(tag string) ([]keyword, error) {
+func splitKeywords(tag string) ([]Keyword, error) {
 	pieces := splitAtCommas(tag)
-	var keywords []keyword
+	var keywords []Keyword
 	for i, piece := range pieces {
-		var text *keyword // the previous keyword, if this piece may continue it
-		if i > 0 && len(keywords) > 0 && slices.Contains(textKeywords, keywords[len(keywords)-1].name) {
+		var text *Keyword // the previous keyword, if this piece may continue it
+		if i > 0 && len(keywords) > 0 && slices.Contains(textKeywords, keywords[len(keywords)-1].Name) {
 			text = &keywords[len(keywords)-1]
 		}
-		inSentence := text != nil && strings.HasPrefix(piece, " ") && (text.name == "description" || text.name == "title")
+		inSentence := text != nil && strings.HasPrefix(piece, " ") && (text.Name == "description" || text.Name == "title")
 		match := assignment.FindStringSubmatch(piece)
 		switch {
 		case inSentence:
-			text.value += "," + piece
+			text.Value += "," + piece
 		case match != nil && slices.Contains(valueKeywords, match[1]):
-			keywords = append(keywords, keyword{match[1], piece[len(match[0]):]})
+			keywords = append(keywords, Keyword{match[1], piece[len(match[0]):]})
 		case slices.Contains(flagKeywords, strings.TrimSpace(piece)):
-			keywords = append(keywords, keyword{strings.TrimSpace(piece), "true"})
+			keywords = append(keywords, Keyword{strings.TrimSpace(piece), "true"})
 		case match != nil && !continuesAssignments(text, match[1]):
 			return keywords, unknownKeyword(match[1])
-		case piece == "" && (text == nil || text.name != "description" && text.name != "pattern"):
+		case piece == "" && (text == nil || text.Name != "description" && text.Name != "pattern"):
 		case text != nil:
-			text.value += "," + piece
+			text.Value += "," + piece
 		case oneWord.MatchString(piece) && (i > 0 || len(pieces) > 1 && startsKeyword(pieces[1])):
 			return keywords, unknownKeyword(piece)
 		default:
-			keywords = append(keywords, keyword{"description", strings.TrimLeft(piece, " ")})
+			keywords = append(keywords, Keyword{"description", strings.TrimLeft(piece, " ")})
 		}
 	}
 	return keywords, nil
@@ -109,9 +111,9 @@ func startsKeyword(piece string) bool {
 }
 
 // continuesAssignments tells "such as a=1,b=2" from a misspelt keyword.
-func continuesAssignments(text *keyword, word string) bool {
+func continuesAssignments(text *Keyword, word string) bool {
 	_, misspelt := issue.Nearest(word, valueKeywords)
-	return text != nil && !misspelt && (text.name == "pattern" || strings.Contains(text.value, "="))
+	return text != nil && !misspelt && (text.Name == "pattern" || strings.Contains(text.Value, "="))
 }
 
 func unknownKeyword(word string) error {
