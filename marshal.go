@@ -39,6 +39,10 @@ func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error))
 	})
 }
 
+// MarshalInput encodes an input as a caller sends it. It is for clients: it is
+// like [Endpoint.Marshal], but keeps write-only keys.
+func (e *Endpoint) MarshalInput(in any) ([]byte, error) { return e.Marshal(in, nil) }
+
 // Unmarshal decodes what [Endpoint.Marshal] wrote into the value that v points
 // to. It is for clients: it checks no rules and ignores unknown keys.
 //
