@@ -3,7 +3,6 @@ package openapi
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ import (
 // authentication is ordinary HTTP middleware.
 func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Handler, error) {
 	opts = cmp.Or(opts, &Options{})
-	routes, err := loadRoutes(ctx, root, opts, true)
+	routes, err := loadRoutes(ctx, root, opts, toServe)
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +33,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 	return h, nil
 }
 
+// handler finds the operation that a request is for.
 type handler struct {
 	mux        *http.ServeMux
 	operations []*operation
@@ -56,58 +56,81 @@ func match(mux *http.ServeMux, r *http.Request) *operation {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r = new(*r) // ServeMux writes its match into the request
-	if !strings.HasPrefix(r.URL.Path, "/") {
-		// StripPrefix has taken the slash, or the whole path.
-		r.URL = new(*r.URL)
-		if r.URL.Path = "/" + r.URL.Path; r.URL.RawPath != "" {
-			r.URL.RawPath = "/" + r.URL.RawPath
-		}
-	}
+	r = rootedCopy(r)
 	if op := match(h.mux, r); op != nil && op.Visible(r.Context()) {
+		// Through the mux, since only its ServeHTTP fills in the path values.
 		h.mux.ServeHTTP(w, r)
 		return
 	}
+	h.serveFromVisible(w, r)
+}
 
-	// Answer as a handler would that had only the routes this caller can see.
-	var atPath []*operation
-	var allowed []string
+// rootedCopy returns a copy of r whose path starts with a slash. It is a copy
+// because ServeMux writes its match into the request.
+func rootedCopy(r *http.Request) *http.Request {
+	r = new(*r)
+	if strings.HasPrefix(r.URL.Path, "/") {
+		return r
+	}
+	// StripPrefix has taken the slash, or the whole path.
+	r.URL = new(*r.URL)
+	r.URL.Path = "/" + r.URL.Path
+	if r.URL.RawPath != "" {
+		r.URL.RawPath = "/" + r.URL.RawPath
+	}
+	return r
+}
+
+// serveFromVisible answers as a handler would that had only the routes which
+// this caller can see.
+func (h *handler) serveFromVisible(w http.ResponseWriter, r *http.Request) {
+	visible := h.visibleAtPath(r)
+	// A hidden /planets/top may have stood in front of a visible /planets/{id}.
+	if mux := muxOf(visible...); match(mux, r) != nil {
+		mux.ServeHTTP(w, r)
+		return
+	}
+	reply := newReply(w, r)
+	if len(visible) == 0 || h.hidesNear(r.Context(), visible) {
+		reply.NotFound()
+		return
+	}
+	reply.MethodNotAllowed(allowHeader(visible))
+}
+
+// visibleAtPath returns the visible operations at r's path, whatever their method.
+func (h *handler) visibleAtPath(r *http.Request) []*operation {
+	var visible []*operation
 	for _, op := range h.operations {
 		probe := *r
-		if probe.Method = op.method; match(op.alone, &probe) != nil && op.Visible(r.Context()) {
-			atPath, allowed = append(atPath, op), append(allowed, op.method)
+		probe.Method = op.method
+		if match(op.alone, &probe) != nil && op.Visible(r.Context()) {
+			visible = append(visible, op)
 		}
 	}
-	reply := httpio.NewReply(w, r, clientGone)
-	switch mux := muxOf(atPath...); {
-	case match(mux, r) != nil:
-		mux.ServeHTTP(w, r)
-	case len(atPath) > 0 && !h.hidesNear(r.Context(), atPath):
-		if slices.Contains(allowed, http.MethodGet) {
-			allowed = append(allowed, http.MethodHead)
-		}
-		slices.Sort(allowed)
-		reply.Header.Set("Allow", strings.Join(slices.Compact(allowed), ", "))
-		refuse(reply, http.StatusMethodNotAllowed, mcproc.NewError(mcproc.CodeMethodNotSupported, ""))
-	default:
-		refuse(reply, http.StatusNotFound, mcproc.NewError(mcproc.CodeNotFound, ""))
-	}
+	return visible
 }
 
 // hidesNear reports whether a hidden route shares any path with one of visible.
 // It must answer 404, so all of their paths do, or it would stand out among 405s.
 func (h *handler) hidesNear(ctx context.Context, visible []*operation) bool {
-	return slices.ContainsFunc(h.operations, func(op *operation) bool {
-		return slices.ContainsFunc(visible, func(other *operation) bool { return op.overlaps(other.route) }) && !op.Visible(ctx)
-	})
+	for _, op := range h.operations {
+		isNear := slices.ContainsFunc(visible, func(other *operation) bool { return op.overlaps(other.route) })
+		if isNear && !op.Visible(ctx) {
+			return true
+		}
+	}
+	return false
 }
 
-// refuse sends an error that has no data.
-func refuse(reply *httpio.Reply, status int, e *mcproc.Error) {
-	body, _ := json.Marshal(e) // with no data it cannot fail
-	reply.Fail(status, body)
-}
-
-func clientGone(err error) error {
-	return &mcproc.Error{Code: mcproc.CodeClientClosedRequest, Err: err}
+func allowHeader(operations []*operation) string {
+	var methods []string
+	for _, op := range operations {
+		methods = append(methods, op.method)
+		if op.method == http.MethodGet {
+			methods = append(methods, http.MethodHead) // ServeMux sends HEAD to a GET route
+		}
+	}
+	slices.Sort(methods)
+	return strings.Join(slices.Compact(methods), ", ")
 }

@@ -5,77 +5,111 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
-type (
-	parameter struct {
-		Name        string          `json:"name"`
-		In          string          `json:"in"`
-		Description string          `json:"description,omitempty"`
-		Required    bool            `json:"required,omitempty"`
-		Style       string          `json:"style,omitempty"`
-		Explode     bool            `json:"explode,omitempty"`
-		Schema      json.RawMessage `json:"schema"`
-	}
-	requestBody struct {
-		Required bool                 `json:"required,omitempty"`
-		Content  map[string]mediaType `json:"content"`
-	}
-)
+var stringSchema = json.RawMessage(`{"type":"string"}`)
 
 // request describes a route's input: path variables, then the query or the body.
-func (d *document) request(r *route) (parameters []parameter, body *requestBody) {
-	input := d.embed(r.schemas.Input, r.operationID()+"Input")
+func (d *document) request(r *route) ([]parameter, *requestBody) {
+	input := d.Components.embed(r.schemas.Input, r.operationID()+"Input")
 	if !schemadoc.IsObject(input) {
-		required := r.InputType().Kind() != reflect.Pointer && schemadoc.Parse(input).Get("type") != nil
-		switch {
-		case len(r.variables) > 0:
-			return []parameter{newParameter(inputKey, "path", input, true)}, nil
-		case r.takesQuery():
-			return []parameter{newParameter(inputKey, "query", input, required)}, nil
-		}
-		return nil, &requestBody{Required: required, Content: jsonContent(input)}
+		return singleValueRequest(r, input)
 	}
 
 	object := schemadoc.Parse(input)
-	properties, others := object.Properties(), object.Get("additionalProperties")
-	hasOthers := schemadoc.Parse(others) != nil
+	var parameters []parameter
 	for _, name := range r.variables {
-		schema := properties.Get(name)
+		schema := object.Properties().Get(name)
 		if schema == nil {
-			schema = json.RawMessage(`{"type":"string"}`)
+			schema = stringSchema // the input is a map, which lists no keys
 		}
-		parameters = append(parameters, newParameter(name, "path", schema, true))
+		parameters = append(parameters, pathParameter(name, schema))
 	}
-	properties = properties.Without(r.variables...)
-	required := slices.DeleteFunc(object.Required(), func(name string) bool { return slices.Contains(r.variables, name) })
+
+	rest := withoutKeys(object, r.variables)
 	if r.takesQuery() {
-		for _, p := range properties {
-			parameters = append(parameters, newParameter(p.Name, "query", p.Value, slices.Contains(required, p.Name)))
-		}
-		if hasOthers {
-			free := schemadoc.Object{}.With("type", schemadoc.String("object")).With("additionalProperties", others)
-			parameters = append(parameters, parameter{Name: inputKey, In: "query", Style: "form", Explode: true, Schema: free.JSON()})
-		}
-		return parameters, nil
+		return append(parameters, queryParameters(rest)...), nil
 	}
-	if len(properties) == 0 && string(others) == "false" {
-		return parameters, nil
+	return parameters, objectBody(rest)
+}
+
+// singleValueRequest describes an input that is not an object. It is the whole
+// body, or else the one parameter.
+func singleValueRequest(r *route, input json.RawMessage) ([]parameter, *requestBody) {
+	if len(r.variables) > 0 {
+		return []parameter{pathParameter(args.WrapperKey, input)}, nil
 	}
-	object = object.With("properties", properties.JSON()).Without("required")
-	if len(required) > 0 {
-		names, _ := json.Marshal(required) // strings always encode
-		object = object.With("required", names)
+	isPointer := r.InputType().Kind() == reflect.Pointer
+	isTyped := schemadoc.Parse(input).Get("type") != nil
+	required := isTyped && !isPointer
+	if r.takesQuery() {
+		return []parameter{queryParameter(args.WrapperKey, input, required)}, nil
 	}
-	return parameters, &requestBody{Required: len(required) > 0, Content: jsonContent(object.JSON())}
+	return nil, &requestBody{Required: required, Content: jsonContent(input)}
+}
+
+// withoutKeys returns the schema of an object, less the keys that the path gives.
+func withoutKeys(object schemadoc.Object, keys []string) schemadoc.Object {
+	properties := object.Properties().Without(keys...)
+	required := slices.DeleteFunc(object.Required(), func(name string) bool { return slices.Contains(keys, name) })
+
+	rest := object.With("properties", properties.JSON()).Without("required")
+	if len(required) == 0 {
+		return rest
+	}
+	names, _ := json.Marshal(required) // strings always encode
+	return rest.With("required", names)
+}
+
+// objectBody returns nil if the object can hold nothing.
+func objectBody(object schemadoc.Object) *requestBody {
+	isClosed := string(object.Get("additionalProperties")) == "false"
+	if isClosed && len(object.Properties()) == 0 {
+		return nil
+	}
+	return &requestBody{Required: len(object.Required()) > 0, Content: jsonContent(object.JSON())}
+}
+
+// queryParameters gives each key of an object a parameter.
+func queryParameters(object schemadoc.Object) []parameter {
+	var parameters []parameter
+	required := object.Required()
+	for _, property := range object.Properties() {
+		isRequired := slices.Contains(required, property.Name)
+		parameters = append(parameters, queryParameter(property.Name, property.Value, isRequired))
+	}
+
+	others := object.Get("additionalProperties")
+	if schemadoc.Parse(others) == nil {
+		return parameters
+	}
+	// OpenAPI says "any other key" with an exploded object, whose own name is never sent.
+	freeForm := schemadoc.Object{}.With("type", schemadoc.String("object")).With("additionalProperties", others)
+	return append(parameters, parameter{
+		Name:    args.WrapperKey,
+		In:      "query",
+		Style:   "form",
+		Explode: true,
+		Schema:  freeForm.JSON(),
+	})
+}
+
+func pathParameter(name string, schema json.RawMessage) parameter {
+	return newParameter(name, "path", schema, true) // OpenAPI has no optional path parameters
+}
+
+func queryParameter(name string, schema json.RawMessage, required bool) parameter {
+	p := newParameter(name, "query", schema, required)
+	if schemadoc.Parse(schema).Text("type") == "object" {
+		p.Style = "deepObject" // near[x]=1
+		p.Explode = true
+	}
+	return p
 }
 
 func newParameter(name, in string, schema json.RawMessage, required bool) parameter {
-	node := schemadoc.Parse(schema)
-	p := parameter{Name: name, In: in, Description: node.Text("description"), Required: required, Schema: schema}
-	if in == "query" && node.Text("type") == "object" {
-		p.Style, p.Explode = "deepObject", true
-	}
-	return p
+	description := schemadoc.Parse(schema).Text("description")
+	return parameter{Name: name, In: in, Description: description, Required: required, Schema: schema}
 }

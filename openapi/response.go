@@ -10,49 +10,76 @@ import (
 	"strings"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/httpio"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
-type response struct {
-	Description string               `json:"description"`
-	Content     map[string]mediaType `json:"content,omitempty"`
-}
-
 const (
 	errorSchemaName = "Error"
-	errorSchema     = `{"type":"object","properties":{
-		"defined":{"type":"boolean","description":"Whether the operation declares this code with this type of data."},
-		"code":{"type":"string"},"message":{"type":"string"},"data":{}},"required":["defined","code","message"]}`
+	errorSchema     = `{
+		"type": "object",
+		"properties": {
+			"defined": {
+				"type": "boolean",
+				"description": "Whether the operation declares this code with this type of data."
+			},
+			"code": {"type": "string"},
+			"message": {"type": "string"},
+			"data": {}
+		},
+		"required": ` + errorKeys + `
+	}`
+	errorKeys      = `["defined","code","message"]` // those that every error has
 	errorReference = `{"$ref":"` + componentsPrefix + errorSchemaName + `"}`
 )
 
+// responses describes all that a route can answer, by status.
 func (d *document) responses(r *route) map[string]response {
 	responses := d.failures(r)
-	success, empty := strconv.Itoa(cmp.Or(r.status, http.StatusOK)), strconv.Itoa(cmp.Or(r.status, http.StatusNoContent))
-	if kind := r.OutputType().Kind(); kind == reflect.Pointer || kind == reflect.Interface || r.OutputKind() == mcproc.OutputNone && r.EventType() == nil {
-		responses[empty] = response{Description: "No content"}
-	}
-	var schema json.RawMessage
+	var output json.RawMessage
 	if r.schemas.Output != nil {
-		schema = d.embed(r.schemas.Output, r.operationID()+"Output")
+		output = d.Components.embed(r.schemas.Output, r.operationID()+"Output")
 	}
-	binary := mediaType{json.RawMessage(`{"type":"string","format":"binary"}`)}
-	switch {
-	case r.status == http.StatusNoContent:
-		responses[empty] = response{Description: "No content"}
-	case r.EventType() != nil:
-		responses[success] = d.stream(r, schema)
-	case r.OutputKind() == mcproc.OutputNone:
-	case r.OutputKind() == mcproc.OutputFile:
-		responses[success] = response{"A file", map[string]mediaType{"*/*": binary}}
-	case r.OutputKind() == mcproc.OutputAny && schema == nil:
-		responses[success] = response{"Any JSON, or a file", map[string]mediaType{"application/json": {json.RawMessage("{}")}, "*/*": binary}}
-	default:
-		responses[success] = response{"Success" + base64Note(schema), jsonContent(schema)}
+	if r.neverHasBody() || r.outputCanBeNil() {
+		responses[strconv.Itoa(r.emptyStatus())] = response{Description: "No content"}
+	}
+	if !r.neverHasBody() {
+		// Under Meta.SuccessStatus both have one status, and this one stands for it.
+		responses[strconv.Itoa(r.successStatus())] = d.success(r, output)
 	}
 	return responses
 }
 
+func (r *route) neverHasBody() bool {
+	if r.status == http.StatusNoContent {
+		return true
+	}
+	return r.OutputKind() == mcproc.OutputNone && !r.streams()
+}
+
+func (r *route) outputCanBeNil() bool {
+	kind := r.OutputType().Kind()
+	return kind == reflect.Pointer || kind == reflect.Interface
+}
+
+// success describes the response that has a body. output is nil if it has no schema.
+func (d *document) success(r *route, output json.RawMessage) response {
+	file := mediaType{Schema: json.RawMessage(`{"type":"string","format":"binary"}`)}
+	switch {
+	case r.streams():
+		return d.stream(r, output)
+	case r.OutputKind() == mcproc.OutputFile:
+		return response{Description: "A file", Content: content{"*/*": file}}
+	case r.OutputKind() == mcproc.OutputAny && output == nil:
+		either := jsonContent(json.RawMessage("{}"))
+		either["*/*"] = file
+		return response{Description: "Any JSON, or a file", Content: either}
+	default:
+		return response{Description: "Success" + base64Note(output), Content: jsonContent(output)}
+	}
+}
+
+// base64Note returns the end of a description, or "" if schema holds no bytes.
 func base64Note(schema json.RawMessage) string {
 	if strings.Contains(string(schema), `"contentEncoding":"base64"`) {
 		return ". Files and bytes inside the value travel as base64."
@@ -65,38 +92,50 @@ func (d *document) stream(r *route, event json.RawMessage) response {
 	data := "JSON"
 	switch {
 	case event != nil:
-		name := d.reserve(r.operationID() + "Event")
-		d.Components.Schemas[name], data = event, "JSON that fits the schema `"+name+"`"
+		name := d.Components.reserve(r.operationID() + "Event")
+		d.Components.Schemas[name] = event
+		data = "JSON that fits the schema `" + name + "`"
 	case r.OutputKind() == mcproc.OutputFile:
 		data = "a file, as a JSON string in base64"
 	}
-	return response{
-		Description: fmt.Sprintf("Server-sent events. The data of each `message` is %s. The last event is `done`, or `error` with an `%s`%s",
-			data, errorSchemaName, cmp.Or(base64Note(event), ".")),
-		Content: map[string]mediaType{"text/event-stream": {json.RawMessage(`{"type":"string"}`)}},
-	}
+	description := "Server-sent events. The data of each `message` is " + data + ". " +
+		"The last event is `done`, or `error` with an `" + errorSchemaName + "`" + cmp.Or(base64Note(event), ".")
+	return response{Description: description, Content: content{httpio.EventStream: {Schema: stringSchema}}}
 }
 
-// failures lists the declared errors by status. An undeclared error may share one.
+// failures describes the errors, by status.
 func (d *document) failures(r *route) map[string]response {
-	general := jsonContent(json.RawMessage(errorReference))
+	anyError := json.RawMessage(errorReference)
 	responses := map[string]response{
-		"400":     {"Bad input. `data.issues` says what to change.", general},
-		"default": {"Any other error", general},
+		"400":     {Description: "Bad input. `data.issues` says what to change.", Content: jsonContent(anyError)},
+		"default": {Description: "Any other error", Content: jsonContent(anyError)},
 	}
-	messages, schemas := map[int][]string{}, map[int][]json.RawMessage{}
+
+	messages := map[int][]string{}
+	schemas := map[int][]json.RawMessage{}
 	for _, spec := range r.Errors() {
-		properties := fmt.Sprintf(`"defined":{"const":true},"code":{"const":%s},"message":{"type":"string"}`, schemadoc.String(string(spec.Code)))
-		if spec.DataSchema != nil {
-			properties += `,"data":` + string(d.embed(spec.DataSchema, r.operationID()+"_"+string(spec.Code)))
-		}
 		messages[spec.Status] = append(messages[spec.Status], spec.Message)
-		schemas[spec.Status] = append(schemas[spec.Status], fmt.Appendf(nil,
-			`{"title":%s,"type":"object","properties":{%s},"required":["defined","code","message"]}`, schemadoc.String(string(spec.Code)), properties))
+		schemas[spec.Status] = append(schemas[spec.Status], d.declaredError(r, spec))
 	}
 	for status, declared := range schemas {
-		either := schemadoc.Object{}.With("anyOf", schemadoc.List(append(declared, json.RawMessage(errorReference))...))
-		responses[strconv.Itoa(status)] = response{strings.Join(messages[status], "; "), jsonContent(either.JSON())}
+		// An undeclared error may have the same status.
+		choices := append(declared, anyError)
+		either := schemadoc.Object{}.With("anyOf", schemadoc.List(choices...))
+		responses[strconv.Itoa(status)] = response{
+			Description: strings.Join(messages[status], "; "),
+			Content:     jsonContent(either.JSON()),
+		}
 	}
 	return responses
+}
+
+// declaredError returns the schema of one error that r declares.
+func (d *document) declaredError(r *route, spec mcproc.ErrorSpec) json.RawMessage {
+	code := schemadoc.String(string(spec.Code))
+	properties := fmt.Sprintf(`"defined":{"const":true},"code":{"const":%s},"message":{"type":"string"}`, code)
+	if spec.DataSchema != nil {
+		data := d.Components.embed(spec.DataSchema, r.operationID()+"_"+string(spec.Code))
+		properties += `,"data":` + string(data)
+	}
+	return fmt.Appendf(nil, `{"title":%s,"type":"object","properties":{%s},"required":%s}`, code, properties, errorKeys)
 }

@@ -2,11 +2,8 @@ package openapi
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"path"
 	"reflect"
 	"regexp"
@@ -14,152 +11,162 @@ import (
 	"strings"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/webcall"
 )
-
-// inputKey is the parameter that holds an input which is not an object.
-const inputKey = "input"
 
 // route is an endpoint at its method and path.
 type route struct {
 	*mcproc.Endpoint
-	method, path string
-	variables    []string
-	schemas      mcproc.Schema
-	status       int // 0 for the default
+	method    string
+	path      string   // as the user wrote it: /planets/{id}
+	variables []string // the names in path, in order
+	schemas   mcproc.Schema
+	status    int // Meta.SuccessStatus, which is 0 for the default
 
 	// pattern is for ServeMux, which takes only Go identifiers as variables. So
-	// they go by position there.
+	// they go by position there: GET /planets/{v0}
 	pattern string
 }
 
-func (r *route) String() string { return strings.Join(r.Path(), ".") }
+func newRoute(e *mcproc.Endpoint, schemas mcproc.Schema) *route {
+	meta := e.Meta()
+	urlPath := cmp.Or(meta.Path, webcall.Route(e.Path()))
+	return &route{
+		Endpoint: e,
+		method:   strings.ToUpper(cmp.Or(meta.Method, http.MethodPost)),
+		path:     "/" + strings.TrimPrefix(urlPath, "/"),
+		schemas:  schemas,
+		status:   meta.SuccessStatus,
+	}
+}
+
+func (r *route) String() string { return webcall.Name(r.Endpoint) }
+
+// mistake returns fault as a load error, which names the procedure.
+func (r *route) mistake(fault error) error { return fmt.Errorf("openapi: %v: %w", r, fault) }
 
 // takesQuery reports whether input comes from the query, not the body.
 func (r *route) takesQuery() bool {
 	return r.method == http.MethodGet || r.method == http.MethodHead || r.method == http.MethodDelete
 }
 
-// loadRoutes returns the routes under root, or every mistake in them.
-func loadRoutes(ctx context.Context, root mcproc.Node, opts *Options, needHandlers bool) ([]*route, error) {
-	endpoints, err := mcproc.Endpoints(ctx, mcproc.Group(root, mcproc.Use(opts.Interceptors...), mcproc.LogTo(opts.Logger)))
-	var routes []*route
-	mistakes, mux := []error{err}, http.NewServeMux()
-	for _, e := range endpoints {
-		if e.OutputKind() == mcproc.OutputMCP || opts.Filter != nil && !opts.Filter(e) {
-			continue
-		}
-		r := newRoute(e)
-		r.schemas, err = e.Schemas()
-		mistakes = append(mistakes, err)
-		faults := r.parsePath()
-		if len(faults) == 0 {
-			faults = r.register(mux, routes)
-			routes = append(routes, r)
-		}
-		if needHandlers && !e.Implemented() {
-			faults = append(faults, errors.New("the contract has no handler; serve the result of Implement"))
-		}
-		if r.status != 0 && (r.status < 200 || r.status > 399) {
-			faults = append(faults, fmt.Errorf("the SuccessStatus %d is no success; use one from 200 to 399", r.status))
-		}
-		for _, fault := range faults {
-			mistakes = append(mistakes, fmt.Errorf("openapi: %v: %w", r, fault))
-		}
-	}
-	return routes, errors.Join(mistakes...)
-}
+// streams reports whether the output is an iterator, sent as events.
+func (r *route) streams() bool { return r.EventType() != nil }
 
-func newRoute(e *mcproc.Endpoint) *route {
-	meta, keys := e.Meta(), e.Path()
-	for i, key := range keys {
-		keys[i] = url.PathEscape(key)
+// successStatus is the status of a success that has a body.
+func (r *route) successStatus() int { return cmp.Or(r.status, http.StatusOK) }
+
+// emptyStatus is the status of a success that has none.
+func (r *route) emptyStatus() int { return cmp.Or(r.status, http.StatusNoContent) }
+
+func (r *route) checkStatus() error {
+	if status := r.successStatus(); status < 200 || status > 399 {
+		return fmt.Errorf("the SuccessStatus %d is no success; use one from 200 to 399", status)
 	}
-	return &route{
-		Endpoint: e,
-		method:   strings.ToUpper(cmp.Or(meta.Method, http.MethodPost)),
-		path:     "/" + strings.TrimPrefix(cmp.Or(meta.Path, strings.Join(keys, "/")), "/"),
-		status:   meta.SuccessStatus,
-	}
+	return nil
 }
 
 var (
+	// variablePattern matches {name} and {name...}. Its groups are the name and the dots.
 	variablePattern = regexp.MustCompile(`^\{([^{}]+?)(\.\.\.)?\}$`)
 	methodPattern   = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
 )
 
-func (r *route) parsePath() (faults []error) {
+// parse checks the method and the path, and sets variables and pattern.
+func (r *route) parse() (faults []error) {
 	if !methodPattern.MatchString(r.method) {
 		faults = append(faults, fmt.Errorf("the method %q is not an HTTP method; correct Meta.Method", r.method))
 	}
-	if clean := path.Clean(r.path); clean != r.path && clean+"/" != r.path || r.path == "//" || strings.ContainsAny(r.path, "?# ") {
+	if !isRequestable(r.path) {
 		faults = append(faults, fmt.Errorf("no request can have the path %q; correct Meta.Path", r.path))
 	}
+
 	segments := strings.Split(r.path, "/")
 	for i, segment := range segments {
-		match := variablePattern.FindStringSubmatch(segment)
-		switch {
-		case match == nil && strings.ContainsAny(segment, "{}"), match != nil && match[2] != "" && i < len(segments)-1:
-			faults = append(faults, fmt.Errorf("in the path %q, a variable must be a whole segment, and {name...} the last", r.path))
-		case match == nil:
-		case slices.Contains(r.variables, match[1]):
-			faults = append(faults, fmt.Errorf("the path variable %q appears twice; rename one", match[1]))
-		case r.schemas.Input != nil && !r.hasField(match[1]):
-			faults = append(faults, fmt.Errorf("the path variable %q has no input field; add one with that JSON name", match[1]))
-		default:
-			segments[i] = "{" + wildcard(len(r.variables)) + match[2] + "}"
-			r.variables = append(r.variables, match[1])
+		if !strings.ContainsAny(segment, "{}") {
+			continue
 		}
+		isLast := i == len(segments)-1
+		positional, err := r.addVariable(segment, isLast)
+		if err != nil {
+			faults = append(faults, err)
+			continue
+		}
+		segments[i] = positional
 	}
-	if r.pattern = r.method + " " + strings.Join(segments, "/"); strings.HasSuffix(r.pattern, "/") {
-		r.pattern += "{$}" // or it would match everything below
+
+	r.pattern = r.method + " " + strings.Join(segments, "/")
+	if strings.HasSuffix(r.pattern, "/") {
+		r.pattern += "{$}" // or ServeMux would match everything below
 	}
 	return faults
+}
+
+// isRequestable reports whether a request can match urlPath. ServeMux cleans a
+// request's path before it matches, but keeps a trailing slash.
+func isRequestable(urlPath string) bool {
+	if urlPath == "//" || strings.ContainsAny(urlPath, "?# ") {
+		return false
+	}
+	clean := path.Clean(urlPath)
+	return urlPath == clean || urlPath == clean+"/"
+}
+
+// addVariable records the variable in segment, and returns the segment as
+// ServeMux is to have it.
+func (r *route) addVariable(segment string, isLast bool) (string, error) {
+	match := variablePattern.FindStringSubmatch(segment)
+	if match == nil || (takesRest(segment) && !isLast) {
+		return "", fmt.Errorf("in the path %q, a variable must be a whole segment, and {name...} the last", r.path)
+	}
+	name := match[1]
+	dots := match[2]
+	if slices.Contains(r.variables, name) {
+		return "", fmt.Errorf("the path variable %q appears twice; rename one", name)
+	}
+	// With no schema the input type has a mistake of its own, which is reported.
+	if r.schemas.Input != nil && !r.hasField(name) {
+		return "", fmt.Errorf("the path variable %q has no input field; add one with that JSON name", name)
+	}
+	position := len(r.variables)
+	r.variables = append(r.variables, name)
+	return "{" + wildcard(position) + dots + "}", nil
+}
+
+// wildcard is the name under which ServeMux knows the variable at position.
+func wildcard(position int) string { return fmt.Sprint("v", position) }
+
+func isVariable(segment string) bool { return strings.HasPrefix(segment, "{") }
+
+func takesRest(segment string) bool { return strings.HasSuffix(segment, "...}") }
+
+// hasField reports whether the input has a place for a path variable.
+func (r *route) hasField(name string) bool {
+	if !schemadoc.IsObject(r.schemas.Input) {
+		return name == args.WrapperKey
+	}
+	if r.InputType().Kind() == reflect.Map {
+		return true
+	}
+	return schemadoc.Parse(r.schemas.Input).Properties().Get(name) != nil
 }
 
 // overlaps reports whether some path matches both routes, whatever the method.
 func (r *route) overlaps(other *route) bool {
-	a, b := strings.Split(r.path, "/"), strings.Split(other.path, "/")
-	for i := range min(len(a), len(b)) {
-		if strings.HasSuffix(a[i], "...}") || strings.HasSuffix(b[i], "...}") {
+	ours := strings.Split(r.path, "/")
+	theirs := strings.Split(other.path, "/")
+	for i := range min(len(ours), len(theirs)) {
+		if takesRest(ours[i]) || takesRest(theirs[i]) {
 			return true
 		}
-		if a[i] != b[i] && !strings.HasPrefix(a[i], "{") && !strings.HasPrefix(b[i], "{") {
+		if isVariable(ours[i]) || isVariable(theirs[i]) {
+			continue
+		}
+		if ours[i] != theirs[i] {
 			return false
 		}
 	}
-	return len(a) == len(b)
-}
-
-func wildcard(position int) string { return fmt.Sprint("v", position) }
-
-func (r *route) hasField(name string) bool {
-	if !schemadoc.IsObject(r.schemas.Input) {
-		return name == inputKey
-	}
-	return r.InputType().Kind() == reflect.Map || schemadoc.Parse(r.schemas.Input).Properties().Get(name) != nil
-}
-
-// register finds a clash with an earlier route as ServeMux does: by trying.
-func (r *route) register(mux *http.ServeMux, earlier []*route) []error {
-	if accepts(mux, r) {
-		return nil
-	}
-	if !accepts(http.NewServeMux(), r) {
-		return []error{fmt.Errorf("the path %q is not a valid route; correct Meta.Path", r.path)}
-	}
-	var faults []error
-	for _, other := range earlier {
-		if pair := http.NewServeMux(); accepts(pair, other) && !accepts(pair, r) {
-			faults = append(faults, fmt.Errorf("the route %s %s clashes with %s %s of %v; change Meta.Method or Meta.Path",
-				r.method, r.path, other.method, other.path, other))
-		}
-	}
-	return faults
-}
-
-func accepts(mux *http.ServeMux, r *route) (ok bool) {
-	defer func() { ok = recover() == nil }()
-	mux.Handle(r.pattern, http.NotFoundHandler())
-	return true
+	return len(ours) == len(theirs)
 }

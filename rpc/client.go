@@ -6,13 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"mime"
 	"net/http"
 	"net/url"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/mcproc/mcproc"
@@ -51,15 +48,18 @@ func NewClient(ctx context.Context, baseURL string, root mcproc.Node, opts *Clie
 	if err != nil || base.Host == "" {
 		return nil, errors.New("rpc: the base URL is not absolute; write it like https://example.com/rpc")
 	}
-	c := &Client{opts: *cmp.Or(opts, &ClientOptions{}), baseURL: base}
-	c.opts.HTTPClient, c.opts.Header = cmp.Or(c.opts.HTTPClient, http.DefaultClient), c.opts.Header.Clone()
-	if c.opts.MaxResponseBytes <= 0 {
-		c.opts.MaxResponseBytes = defaultMaxResponseBytes
-	}
-	if c.endpoints, err = mcproc.Endpoints(ctx, root); err != nil {
+	endpoints, err := mcproc.Endpoints(ctx, root)
+	if err != nil {
 		return nil, err
 	}
-	return c, nil
+
+	own := *cmp.Or(opts, &ClientOptions{})
+	own.HTTPClient = cmp.Or(own.HTTPClient, http.DefaultClient)
+	own.Header = own.Header.Clone()
+	if own.MaxResponseBytes <= 0 {
+		own.MaxResponseBytes = defaultMaxResponseBytes
+	}
+	return &Client{opts: own, baseURL: base, endpoints: endpoints}, nil
 }
 
 // Call calls p, which must stand once in the client's router. An error from the
@@ -68,48 +68,52 @@ func NewClient(ctx context.Context, baseURL string, root mcproc.Node, opts *Clie
 // If Out is an iterator, Call returns when the first event arrives. Range over it
 // once, or cancel ctx, to free the connection. Files are read into memory.
 func Call[In, Out any](ctx context.Context, c *Client, p *mcproc.Procedure[In, Out], in In) (Out, error) {
-	var out, zero Out
+	var zero Out
 	e, err := c.endpointOf(p)
 	if err != nil {
 		return zero, err
 	}
-	response, err := c.post(ctx, e, &in)
+	response, err := c.post(ctx, e, &in) //nolint:bodyclose // decodeResponse closes it
 	if err != nil {
 		return zero, err
 	}
-	d := decoder{e, c.opts.MaxResponseBytes}
-	target := reflect.ValueOf(&out).Elem()
-	contentType, params, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // a bad one fails as JSON below
-	if e.EventType() != nil && contentType == "text/event-stream" && response.StatusCode < http.StatusBadRequest {
-		target.Set(d.iterator(target.Type(), response.Body))
-		return out, nil
-	}
-	defer response.Body.Close()
-	if err := d.decodeResponse(response, params["boundary"], target); err != nil {
+
+	var out Out
+	d := decoder{Endpoint: e, limit: c.opts.MaxResponseBytes}
+	if err := d.decodeResponse(response, reflect.ValueOf(&out).Elem()); err != nil {
 		return zero, err
 	}
 	return out, nil
 }
 
+// endpointOf returns p at its one place in the router, if the client can call it.
 func (c *Client) endpointOf(p mcproc.Node) (*mcproc.Endpoint, error) {
-	i := slices.IndexFunc(c.endpoints, func(e *mcproc.Endpoint) bool { return e.Is(p) })
-	if i < 0 {
+	var found *mcproc.Endpoint
+	for _, e := range c.endpoints {
+		if !e.Is(p) {
+			continue
+		}
+		if found != nil {
+			return nil, fmt.Errorf("rpc: the procedure is at both %s and %s; give the client a router that has it once",
+				routeOf(found), routeOf(e))
+		}
+		found = e
+	}
+	if found == nil {
 		return nil, errors.New("rpc: the procedure is not in the client's router")
 	}
-	e := c.endpoints[i]
-	for _, other := range c.endpoints[i+1:] {
-		if other.Is(p) {
-			return nil, fmt.Errorf("rpc: the procedure is at both %s and %s; give the client a router that has it once", routeOf(e), routeOf(other))
-		}
+
+	received := cmp.Or(found.EventType(), found.OutputType())
+	if found.OutputKind() == mcproc.OutputFile && !canHoldFile(received) {
+		return nil, fmt.Errorf("rpc: %s: a client cannot make a %v; let the contract return mcproc.File or io.Reader",
+			routeOf(found), received)
 	}
-	if t := cmp.Or(e.EventType(), e.OutputType()); e.OutputKind() == mcproc.OutputFile && !canHoldFile(t) {
-		return nil, fmt.Errorf("rpc: %s: a client cannot make a %v; let the contract return mcproc.File or io.Reader", routeOf(e), t)
-	}
-	return e, nil
+	return found, nil
 }
 
 func (c *Client) post(ctx context.Context, e *mcproc.Endpoint, in any) (*http.Response, error) {
-	input, err := e.Marshal(in, nil)
+	// Not Marshal, which is for outputs and leaves write-only keys out.
+	input, err := e.MarshalInput(in)
 	if err != nil {
 		return nil, fmt.Errorf("rpc: %s: encoding the input: %w", routeOf(e), err)
 	}
@@ -118,16 +122,8 @@ func (c *Client) post(ctx context.Context, e *mcproc.Endpoint, in any) (*http.Re
 	if err != nil {
 		return nil, err
 	}
+	// A clone, so that a transport which adds a value cannot reach other calls.
 	maps.Copy(request.Header, c.opts.Header.Clone())
 	request.Header.Set("Content-Type", "application/json")
 	return c.opts.HTTPClient.Do(request)
-}
-
-// memoryBody is what a client gives for a reader.
-type memoryBody struct{ *bytes.Reader }
-
-func (memoryBody) Close() error { return nil }
-
-func canHoldFile(t reflect.Type) bool {
-	return !t.Implements(reflect.TypeFor[io.Reader]()) || reflect.TypeFor[memoryBody]().AssignableTo(t)
 }

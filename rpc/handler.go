@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/httpio"
+	"github.com/mcproc/mcproc/internal/webcall"
 )
 
 // Options configure [NewHandler]. The zero value gives the defaults.
@@ -46,18 +47,30 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 	if opts.Dialect != V1 && opts.Dialect != V2 {
 		return nil, fmt.Errorf("rpc: unknown dialect %d; use V1 or V2", opts.Dialect)
 	}
-	endpoints, err := mcproc.Endpoints(ctx, mcproc.Group(root, mcproc.Use(opts.Interceptors...), mcproc.LogTo(opts.Logger)))
-	mistakes := []error{err}
-	h := &handler{dialect: opts.Dialect, maxBodyBytes: httpio.Limit(opts.MaxBodyBytes), routes: map[string]*mcproc.Endpoint{}}
+	endpoints, err := webcall.Load(ctx, root, webcall.Options{
+		Filter:       opts.Filter,
+		Interceptors: opts.Interceptors,
+		Logger:       opts.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	h := &handler{
+		dialect:      opts.Dialect,
+		maxBodyBytes: httpio.Limit(opts.MaxBodyBytes),
+		routes:       map[string]*mcproc.Endpoint{},
+	}
+	var mistakes []error
 	for _, e := range endpoints {
-		if e.OutputKind() == mcproc.OutputMCP || opts.Filter != nil && !opts.Filter(e) {
-			continue
+		if err := webcall.CheckImplemented(e); err != nil {
+			mistakes = append(mistakes, fmt.Errorf("rpc: %s: %w", webcall.Name(e), err))
 		}
-		if !e.Implemented() {
-			mistakes = append(mistakes, fmt.Errorf("rpc: %s: the contract has no handler; serve the result of Implement", strings.Join(e.Path(), ".")))
+		// RPC sends no schemas, but making them finds the mistakes in the types.
+		if _, err := e.Schemas(); err != nil {
+			mistakes = append(mistakes, err)
 		}
-		_, err := e.Schemas()
-		mistakes, h.routes[routeOf(e)] = append(mistakes, err), e
+		h.routes[routeOf(e)] = e
 	}
 	if err := errors.Join(mistakes...); err != nil {
 		return nil, err
@@ -72,28 +85,38 @@ type handler struct {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	reply := &reply{dialect: h.dialect, Reply: httpio.NewReply(w, r, func(err error) error {
-		return &mcproc.Error{Code: mcproc.CodeClientClosedRequest, Err: err}
-	})}
+	reply := webcall.NewReply(w, r, h.dialect.errorForm)
 	route := canonicalRoute(r.URL)
-	reply.endpoint = h.routes[route]
-	if reply.endpoint == nil || !reply.endpoint.Visible(r.Context()) {
-		reply.refuse(&httpio.Refusal{Status: http.StatusNotFound, Code: string(mcproc.CodeNotFound)})
+	endpoint := h.routes[route]
+	// This comes first, or a 405 or 400 would give a hidden procedure away.
+	if endpoint == nil || !endpoint.Visible(r.Context()) {
+		reply.NotFound()
 		return
 	}
 	if r.Method != http.MethodPost {
-		reply.Header.Set("Allow", http.MethodPost)
-		reply.refuse(&httpio.Refusal{Status: http.StatusMethodNotAllowed, Code: string(mcproc.CodeMethodNotSupported)})
+		reply.MethodNotAllowed(http.MethodPost)
 		return
 	}
-	request, refusal := readEnvelope(w, r, h.maxBodyBytes)
+	input, refusal := readInput(w, r, h.maxBodyBytes)
 	if refusal != nil {
-		reply.refuse(refusal)
+		reply.Refuse(refusal)
 		return
 	}
-	reply.finish(reply.endpoint.Invoke(r.Context(), mcproc.Call{
-		Kind: mcproc.KindRPC, Name: route, Input: request.JSON, Header: r.Header, ResponseHeader: reply.Header, Send: reply.send,
-	}))
+
+	out := &output{endpoint: endpoint, dialect: h.dialect, reply: reply}
+	err := endpoint.Invoke(r.Context(), mcproc.Call{
+		Kind:           mcproc.KindRPC,
+		Name:           route,
+		Input:          input,
+		Header:         r.Header,
+		ResponseHeader: reply.Header,
+		Send:           out.send,
+	})
+	if err != nil {
+		reply.FailCall(endpoint, err)
+		return
+	}
+	out.finish()
 }
 
 // canonicalRoute spells a path as routeOf does, however the client escaped it.
@@ -102,21 +125,29 @@ func canonicalRoute(u *url.URL) string {
 	for i, key := range keys {
 		keys[i], _ = url.PathUnescape(key) // EscapedPath is always well formed
 	}
-	return escapePath(keys)
+	return webcall.Route(keys)
 }
 
-func readEnvelope(w http.ResponseWriter, r *http.Request, limit int64) (request envelope, refusal *httpio.Refusal) {
+// readInput returns the JSON in a request's envelope, or nil if there is none.
+func readInput(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *httpio.Refusal) {
 	body, refusal := httpio.ReadJSON(w, r, limit)
-	if len(bytes.TrimSpace(body)) == 0 {
-		return request, refusal
+	if refusal != nil {
+		return nil, refusal
 	}
+	if len(bytes.TrimSpace(body)) == 0 {
+		return nil, nil
+	}
+
 	// Input sent with no envelope must not pass as no input.
+	var request envelope
 	err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return request, httpio.BadRequest(fmt.Sprintf("The body is not valid JSON: %v at byte %d", syntax.Err, syntax.ByteOffset))
+		message := fmt.Sprintf("The body is not valid JSON: %v at byte %d", syntax.Err, syntax.ByteOffset)
+		return nil, httpio.BadRequest(message)
 	}
-	if err != nil || len(request.Maps) > 0 {
-		return request, httpio.BadRequest(`The body must be {"json": input}`)
+	hasUploads := len(request.Maps) > 0
+	if err != nil || hasUploads {
+		return nil, httpio.BadRequest(`The body must be {"json": input}`)
 	}
-	return request, nil
+	return request.JSON, nil
 }

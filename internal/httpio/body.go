@@ -5,7 +5,6 @@ package httpio
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -14,13 +13,6 @@ import (
 
 // DefaultMaxBodyBytes is the body limit of every transport.
 const DefaultMaxBodyBytes = 4 << 20
-
-// Refusal is a request that is turned away before any procedure runs.
-type Refusal struct {
-	Status  int
-	Code    string
-	Message string
-}
 
 // Limit returns the body limit that an option's value stands for.
 func Limit(option int64) int64 {
@@ -48,35 +40,43 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *Ref
 	return body, nil
 }
 
-func tooLarge(limit int64) *Refusal {
-	return &Refusal{http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", fmt.Sprintf("The request body is over the limit of %d bytes", limit)}
-}
-
-// BadRequest returns a 400.
-func BadRequest(message string) *Refusal {
-	return &Refusal{http.StatusBadRequest, "BAD_REQUEST", message}
-}
-
 // ReadJSON is [ReadBody] for a body that must be JSON, or absent. A browser sends
 // that type across sites only if CORS allows it.
 func ReadJSON(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *Refusal) {
-	unsupported := &Refusal{http.StatusUnsupportedMediaType, "UNSUPPORTED_MEDIA_TYPE", "The request body must be application/json"}
-	declared := r.Header.Get("Content-Type")
-	if declared != "" && !IsJSON(declared) {
-		return nil, unsupported
+	contentType := r.Header.Get("Content-Type")
+	if contentType != "" && !IsJSON(contentType) {
+		return nil, notJSON()
 	}
 	body, refusal := ReadBody(w, r, limit)
-	switch {
-	case refusal != nil || declared != "":
-		return bytes.TrimPrefix(body, []byte("\uFEFF")), refusal
-	case len(body) > 0, new(http.CrossOriginProtection).Check(r) != nil: // a page can post nothing with no type at all
-		return nil, unsupported
+	if refusal != nil {
+		return nil, refusal
+	}
+	if contentType != "" {
+		return bytes.TrimPrefix(body, []byte(byteOrderMark)), nil
+	}
+
+	// With no type, only an empty body will do. Any page can post that with no
+	// preflight, so it must not come from another site.
+	if len(body) > 0 || isCrossSite(r) {
+		return nil, notJSON()
 	}
 	return nil, nil
+}
+
+// byteOrderMark starts the files that some Windows programs write. JSON parsers
+// refuse it.
+const byteOrderMark = "\uFEFF"
+
+func isCrossSite(r *http.Request) bool {
+	return new(http.CrossOriginProtection).Check(r) != nil
 }
 
 // IsJSON reports whether a Content-Type is JSON.
 func IsJSON(contentType string) bool {
 	base, _, err := mime.ParseMediaType(contentType)
-	return err == nil && (base == "application/json" || strings.HasPrefix(base, "application/") && strings.HasSuffix(base, "+json"))
+	if err != nil {
+		return false
+	}
+	subtype, isApplication := strings.CutPrefix(base, "application/")
+	return isApplication && (subtype == "json" || strings.HasSuffix(subtype, "+json"))
 }

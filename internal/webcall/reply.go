@@ -1,0 +1,65 @@
+package webcall
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/httpio"
+)
+
+// An ErrorForm returns the value whose JSON stands for e on a transport.
+type ErrorForm func(e *mcproc.Error) any
+
+// Reply is a response that can also send mcproc's errors.
+type Reply struct {
+	*httpio.Reply
+	errorForm ErrorForm
+}
+
+// NewReply returns the reply to r. A write that fails is reported to the call as
+// CLIENT_CLOSED_REQUEST, so that it does not count as the server's failure.
+func NewReply(w http.ResponseWriter, r *http.Request, errorForm ErrorForm) *Reply {
+	return &Reply{Reply: httpio.NewReply(w, r, clientGone), errorForm: errorForm}
+}
+
+func clientGone(err error) error {
+	return &mcproc.Error{Code: mcproc.CodeClientClosedRequest, Err: err}
+}
+
+// FailCall sends what a caller may be told of err, which a call of e returned.
+func (p *Reply) FailCall(e *mcproc.Endpoint, err error) {
+	public := e.PublicError(err)
+	body, err := e.Marshal(p.errorForm(public), nil)
+	if err != nil {
+		// PublicError has encoded the data once, but a user's marshaler may fail the
+		// second time.
+		p.refuseWith(http.StatusInternalServerError, mcproc.CodeInternal)
+		return
+	}
+	p.Fail(public.Status, body)
+}
+
+// Refuse turns a request away with an error that has no data. An empty message
+// stands for the code's own.
+func (p *Reply) Refuse(refusal *httpio.Refusal) {
+	e := mcproc.NewError(mcproc.Code(refusal.Code), refusal.Message)
+	e.Status = refusal.Status
+	body, _ := json.Marshal(p.errorForm(e)) // with no data it cannot fail
+	p.Fail(e.Status, body)
+}
+
+// NotFound answers for a route that does not exist, or is hidden from the caller.
+func (p *Reply) NotFound() {
+	p.refuseWith(http.StatusNotFound, mcproc.CodeNotFound)
+}
+
+// MethodNotAllowed answers 405. allow is the value of the Allow header.
+func (p *Reply) MethodNotAllowed(allow string) {
+	p.Header.Set("Allow", allow)
+	p.refuseWith(http.StatusMethodNotAllowed, mcproc.CodeMethodNotSupported)
+}
+
+func (p *Reply) refuseWith(status int, code mcproc.Code) {
+	p.Refuse(&httpio.Refusal{Status: status, Code: string(code)})
+}
