@@ -14,6 +14,8 @@ import (
 const (
 	timeForm   = `a date or time such as "2026-03-01" or "2026-03-01T10:00:00Z" (RFC 3339)`
 	base64Form = "a base64 string"
+
+	unknownKeyInOpenObject = "unknown key; leave it out"
 )
 
 var typeNouns = []struct {
@@ -94,6 +96,9 @@ func unknownKey(key string, n *node) string {
 	}
 	if nearest, ok := issue.Nearest(key, names); ok {
 		return fmt.Sprintf("unknown key; did you mean %q?", nearest)
+	}
+	if !n.closed {
+		return unknownKeyInOpenObject // the keys that n lists need not be all
 	}
 	if len(names) == 0 {
 		return "unknown key; no keys are taken here"

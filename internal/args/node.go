@@ -1,9 +1,6 @@
 package args
 
 import (
-	"math/big"
-	"strconv"
-
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcproc/mcproc/internal/shape"
@@ -20,16 +17,34 @@ const (
 	typeString
 	typeArray
 	typeObject
+
+	typeNumeric = typeInteger | typeNumber
 )
 
 var typesByName = map[string]typeSet{
-	"null": typeNull, "boolean": typeBoolean, "integer": typeInteger, "number": typeNumber,
-	"string": typeString, "array": typeArray, "object": typeObject,
+	"null":    typeNull,
+	"boolean": typeBoolean,
+	"integer": typeInteger,
+	"number":  typeNumber,
+	"string":  typeString,
+	"array":   typeArray,
+	"object":  typeObject,
 }
 
+// typesNamed returns the set for the values of a "type" keyword.
+func typesNamed(names []string) typeSet {
+	var types typeSet
+	for _, name := range names {
+		types |= typesByName[name]
+	}
+	return types
+}
+
+// admits reports whether s admits any of the types in t.
 func (s typeSet) admits(t typeSet) bool { return s == 0 || s&t != 0 }
 
-// node is a schema's plain keywords, joined with what the Go type adds.
+// node is a schema's plain keywords, joined with what the Go type adds. The
+// planner builds the nodes at load, and the walker only reads them.
 type node struct {
 	types typeSet
 	never bool       // the schema false
@@ -38,102 +53,137 @@ type node struct {
 	// via is the schema that stands for this one: the target of a $ref, or
 	// the only branch of a union that is not null.
 	via      *node
-	nullable bool
+	nullable bool // that union has a branch for null
 
 	// full is set if the node has keywords that only the full validator knows.
 	full *jsonschema.Schema
 
-	enum                 []string // all strings, or if types is typeInteger, all integers
-	bounds               []bound
-	minLength, maxLength *int
-	pattern              jsonschema.Regexp
+	// For scalars.
+	enum    []string // all strings, or if types is typeInteger, all integers
+	bounds  []bound
+	length  countLimits
+	pattern jsonschema.Regexp
 
-	items              *node
-	minItems, maxItems *int
+	// For arrays.
+	items     *node
+	itemCount countLimits
 
-	properties       []*property
-	byName           map[string]*property
-	extra, names     *node // for other keys' values, and for the keys themselves
-	closed, dropping bool  // other keys are refused, or left out
-	minKeys, maxKeys *int
+	// For objects.
+	properties []*property          // the keys that a caller is told of
+	byName     map[string]*property // the same keys
+	unlisted   map[string]*property // keys for which the Go type overrules the schema
+	extra      *node                // for the value of any other key
+	closed     bool                 // any other key is refused
+	dropping   bool                 // any other key is left out
+	names      *node                // for the keys themselves, or nil
+	keyCount   countLimits
 }
 
 // openNode admits anything.
 var openNode = func() *node {
 	n := &node{}
-	n.items, n.extra = n, n
+	n.items = n
+	n.extra = n
 	return n
 }()
 
-// resolved returns the node at the end of via.
+// maxHops ends the search along via where references go round in a circle,
+// which the schema compiler allows.
+const maxHops = maxDepth
+
+// resolved returns the node at the end of via. In a circle of references there
+// is no end, and the node that it returns still has a via.
 func (n *node) resolved() *node {
-	for hops := 0; n.via != nil && hops < maxDepth; hops++ {
+	for hops := 0; n.via != nil && hops < maxHops; hops++ {
 		n = n.via
 	}
 	return n
 }
 
 func (n *node) admitsNull() bool {
-	for hops := 0; n.via != nil && !n.nullable && hops < maxDepth; hops++ {
+	for hops := 0; n.via != nil && hops < maxHops; hops++ {
+		if n.nullable {
+			return true
+		}
 		n = n.via
 	}
 	return n.nullable || n.types.admits(typeNull)
 }
 
+// holdsGoInteger reports whether the value ends up in a Go int or uint.
+func (n *node) holdsGoInteger() bool { return n.kind == shape.Int || n.kind == shape.Uint }
+
+// addProperty lists a key.
 func (n *node) addProperty(p *property) {
 	if n.byName == nil {
 		n.byName = map[string]*property{}
 	}
-	p.index, p.quotedName = len(n.properties), appendQuoted(nil, p.name)
-	n.properties, n.byName[p.name] = append(n.properties, p), p
+	p.index = len(n.properties)
+	p.quotedName = appendQuoted(nil, p.name)
+	n.properties = append(n.properties, p)
+	n.byName[p.name] = p
 }
 
+// addUnlisted gives a key a treatment of its own, without telling callers of it.
+func (n *node) addUnlisted(p *property) {
+	if n.unlisted == nil {
+		n.unlisted = map[string]*property{}
+	}
+	p.index = notListed
+	p.quotedName = appendQuoted(nil, p.name)
+	n.unlisted[p.name] = p
+}
+
+// nodeOf returns the node for the value of a key.
+func (n *node) nodeOf(name string) *node {
+	if p := n.byName[name]; p != nil {
+		return p.node
+	}
+	if p := n.unlisted[name]; p != nil {
+		return p.node
+	}
+	if n.extra != nil {
+		return n.extra
+	}
+	return openNode
+}
+
+// treatmentOfOthers says what becomes of a key that n knows nothing of.
+func (n *node) treatmentOfOthers() treatment {
+	switch {
+	case n.dropping:
+		return dropKey
+	case n.closed:
+		return refuseKey
+	}
+	return takeKey
+}
+
+// treatment is what becomes of a key that a caller sends.
+type treatment uint8
+
+const (
+	takeKey treatment = iota
+	dropKey
+	refuseKey
+)
+
+// notListed is the index of a property that is not in node.properties.
+const notListed = -1
+
+// property is one key of an object.
 type property struct {
 	name       string
 	quotedName []byte
-	index      int
+	index      int // in node.properties, or notListed
 	node       *node
+	treatment  treatment
 	required   bool
 	fallback   []byte // the default, as checked JSON
-
-	// These stand for an absent optional key.
-	emptyIsAbsent, zeroIsAbsent bool
+	blanks     blanks
 }
 
-// bound is a numeric limit. A value breaks it by comparing as one of refused.
-type bound struct {
-	exact   *big.Rat
-	approx  float64
-	phrase  string
-	refused func(comparison int) bool
-}
+// countLimits bound a number of characters, items or keys. Nil is no limit.
+type countLimits struct{ min, max *int }
 
-func boundsOf(s *jsonschema.Schema) []bound {
-	var bounds []bound
-	for _, b := range []bound{
-		{exact: s.Minimum, phrase: "at least", refused: func(c int) bool { return c < 0 }},
-		{exact: s.Maximum, phrase: "at most", refused: func(c int) bool { return c > 0 }},
-		{exact: s.ExclusiveMinimum, phrase: "more than", refused: func(c int) bool { return c <= 0 }},
-		{exact: s.ExclusiveMaximum, phrase: "less than", refused: func(c int) bool { return c >= 0 }},
-	} {
-		if b.exact != nil {
-			b.approx, _ = b.exact.Float64()
-			bounds = append(bounds, b)
-		}
-	}
-	return bounds
-}
-
-// brokenBy compares floats first. Rounding keeps order, so only a tie needs
-// exact arithmetic.
-func (b bound) brokenBy(literal []byte) bool {
-	approx, _ := strconv.ParseFloat(string(literal), 64) // out of range gives an infinity, which still compares
-	switch {
-	case approx < b.approx:
-		return b.refused(-1)
-	case approx > b.approx:
-		return b.refused(+1)
-	}
-	exact, _ := new(big.Rat).SetString(string(literal))
-	return b.refused(exact.Cmp(b.exact))
-}
+func (l countLimits) isSet() bool { return l.min != nil || l.max != nil }

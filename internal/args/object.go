@@ -1,10 +1,7 @@
 package args
 
 import (
-	"bytes"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcproc/mcproc/internal/issue"
 )
@@ -13,32 +10,44 @@ import (
 type openObject struct {
 	*node
 	base  int // where its properties start in walker.seen
-	count int
+	count int // of the members written so far
 
-	// taken holds the keys that params set; while they do, taking is true.
-	taken  map[string]bool
-	taking bool
+	// Params are walked before the input's own members, and win over them.
+	inParams    bool
+	setByParams map[string]bool
 }
 
 func (w *walker) object(n *node) {
 	o := openObject{node: n, base: len(w.seen)}
 	w.seen = append(w.seen, make([]bool, len(n.properties))...)
 	w.out = append(w.out, '{')
-	if params := w.params; params != nil {
-		coerce := w.coerce
-		w.params, w.coerce, o.taken, o.taking = nil, true, map[string]bool{}, true
-		w.within(params, func() { w.members(&o) })
-		w.coerce, o.taking = coerce, false
+	if w.params != nil {
+		o.setByParams = map[string]bool{}
+		w.paramMembers(&o)
 	}
 	w.members(&o)
 	if !w.stopped() {
 		w.fillIn(&o)
-		w.checkCount(o.count, n.minKeys, n.maxKeys, "key")
+		w.checkCount(o.count, n.keyCount, "key")
 	}
 	w.out = append(w.out, '}')
 	w.seen = w.seen[:o.base]
 }
 
+// paramMembers walks the params as members of o, which is the root.
+func (w *walker) paramMembers(o *openObject) {
+	params := w.params
+	w.params = nil // no object further in takes them
+
+	coerce := w.coerce
+	w.coerce = true // they were strings on the wire, whatever their type
+	o.inParams = true
+	w.within(params, func() { w.members(o) })
+	o.inParams = false
+	w.coerce = coerce
+}
+
+// members walks the object that is next in the decoder, braces included.
 func (w *walker) members(o *openObject) {
 	w.delimiter()
 	for !w.stopped() && w.dec.PeekKind() != '}' {
@@ -49,9 +58,19 @@ func (w *walker) members(o *openObject) {
 		name := w.unquote(quotedName)
 		p := o.byName[string(name)]
 		if p == nil {
-			p = &property{name: string(name), quotedName: slices.Clone(quotedName), index: -1, node: o.extra}
+			p = o.unlisted[string(name)]
 		}
-		w.path = append(w.path, issue.Key(p.name))
+		if p == nil {
+			// The name is copied, as the decoder's next read may overwrite it.
+			p = &property{
+				name:       string(name),
+				quotedName: slices.Clone(quotedName),
+				index:      notListed,
+				node:       o.extra,
+				treatment:  o.treatmentOfOthers(),
+			}
+		}
+		w.enter(issue.Key(p.name))
 		if scalar, ok := w.next(); ok {
 			w.member(o, p, scalar)
 		}
@@ -62,32 +81,36 @@ func (w *walker) members(o *openObject) {
 	}
 }
 
+// member drops, refuses or takes one member.
 func (w *walker) member(o *openObject, p *property, scalar []byte) {
-	declared := p.index >= 0
-	overridden := o.taken[p.name]
-	if o.taking {
-		o.taken[p.name] = true
+	overridden := o.setByParams[p.name]
+	if o.inParams {
+		o.setByParams[p.name] = true
 	}
-	switch {
-	case overridden, !declared && o.dropping:
+	if overridden || p.treatment == dropKey {
 		w.discard(scalar)
 		return
-	case !declared && o.closed:
+	}
+	if p.treatment == refuseKey {
 		w.refuse(unknownKey(p.name, o.node))
 		w.skip(scalar)
 		return
-	case declared && !p.required && w.coerce && p.isBlank(scalar):
-		return
-	case declared:
+	}
+
+	if p.index != notListed {
+		mayBeBlank := w.coerce && !p.required
+		if mayBeBlank && w.isBlank(p, scalar) {
+			return
+		}
 		w.seen[o.base+p.index] = true
 	}
 	if o.names != nil {
 		w.checkKey(o.names, p.quotedName)
 	}
 	w.writeKey(o, p)
-	before := w.values
+	valuesBefore := w.values
 	w.walk(p.node, scalar)
-	w.pathBytes += int64(len(p.name)) * (w.values - before)
+	w.pathBytes += int64(len(p.name)) * (w.values - valuesBefore)
 }
 
 // discard walks a value that is left out, since the limits hold for it too.
@@ -98,18 +121,27 @@ func (w *walker) discard(scalar []byte) {
 }
 
 func (w *walker) writeKey(o *openObject, p *property) {
-	if o.count++; o.count > 1 {
+	if o.count > 0 {
 		w.out = append(w.out, ',')
 	}
-	w.out = append(append(w.out, p.quotedName...), ':')
+	o.count++
+	w.out = append(w.out, p.quotedName...)
+	w.out = append(w.out, ':')
 }
 
+// checkKey holds a key to "propertyNames". A key is never coerced, since two
+// keys could then become one.
 func (w *walker) checkKey(names *node, quotedName []byte) {
-	end, first, coerce := len(w.out), len(w.issues), w.coerce
+	end := len(w.out)
+	firstIssue := len(w.issues)
+	coerce := w.coerce
+
 	w.coerce = false
 	w.walk(names, quotedName)
-	w.out, w.coerce = w.out[:end], coerce
-	for i := first; i < len(w.issues); i++ {
+	w.coerce = coerce
+	w.out = w.out[:end]
+
+	for i := firstIssue; i < len(w.issues); i++ {
 		w.issues[i].Advice = "as a key, " + w.issues[i].Advice
 	}
 }
@@ -117,44 +149,16 @@ func (w *walker) checkKey(names *node, quotedName []byte) {
 // fillIn adds the defaults, and reports the keys that are still missing.
 func (w *walker) fillIn(o *openObject) {
 	for _, p := range o.properties {
-		switch {
-		case w.seen[o.base+p.index]:
-		case p.fallback != nil:
+		if w.seen[o.base+p.index] {
+			continue
+		}
+		if p.fallback != nil {
 			w.writeKey(o, p)
 			w.out = append(w.out, p.fallback...)
-		case p.required:
-			w.issues.Add(append(w.path, issue.Key(p.name)), missing(p.node))
+		} else if p.required {
+			w.enter(issue.Key(p.name))
+			w.refuse(missing(p.node))
+			w.leave()
 		}
 	}
-}
-
-// isBlank reports whether a value is a caller's way of leaving the key out.
-func (p *property) isBlank(scalar []byte) bool {
-	switch string(scalar) {
-	case "":
-		return false
-	case "null":
-		return !p.node.admitsNull()
-	case `""`:
-		return p.emptyIsAbsent
-	}
-	if !p.zeroIsAbsent {
-		return false
-	}
-	literal, ok := numberIn(bytes.TrimSpace(bytes.Trim(scalar, `"`)))
-	return ok && withinLimits(literal) && string(wholeNumber(literal)) == "0"
-}
-
-// unquote returns the text of a valid JSON string, good until the next call.
-func (w *walker) unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	w.text, _ = jsontext.AppendUnquote(w.text[:0], quoted) // the decoder has checked it
-	return w.text
-}
-
-func appendQuoted[T string | []byte](dst []byte, text T) []byte {
-	dst, _ = jsontext.AppendQuote(dst, text) // callers pass valid UTF-8
-	return dst
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -14,14 +13,16 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// planner builds the nodes of a compiled schema.
+// planner builds the nodes of a compiled schema, following the Go type beside it.
 type planner struct {
 	*Decoder
-	nodes map[nodeKey]*node
-	slots []slot
-	errs  []error
+	nodes    map[nodeKey]*node
+	slots    []slot
+	withheld withholding
+	errs     []error
 }
 
+// nodeKey has both halves, since one definition can describe several Go types.
 type nodeKey struct {
 	schema *jsonschema.Schema
 	shape  *shape.Shape
@@ -34,10 +35,18 @@ type slot struct {
 	path  string
 }
 
-// node returns the node for s. goShape is nil where no Go type is known.
+// emptySchema is the schema {}.
+var emptySchema = &jsonschema.Schema{}
+
+// node returns the node for s. s is nil where the schema says nothing, and
+// goShape is nil where no Go type is known.
 func (p *planner) node(s *jsonschema.Schema, goShape *shape.Shape, path string) *node {
 	if s == nil {
-		return openNode
+		if !p.withheld.occursIn(goShape) {
+			return openNode
+		}
+		// The schema ends here, but the walk must still reach the withheld keys.
+		s = emptySchema
 	}
 	if goShape != nil {
 		goShape = goShape.Wire()
@@ -46,161 +55,112 @@ func (p *planner) node(s *jsonschema.Schema, goShape *shape.Shape, path string) 
 	if n := p.nodes[key]; n != nil {
 		return n
 	}
-	n := &node{
-		never: s.Bool != nil && !*s.Bool, bounds: boundsOf(s), minLength: s.MinLength, maxLength: s.MaxLength, pattern: s.Pattern,
-		minItems: s.MinItems, maxItems: s.MaxItems, minKeys: s.MinProperties, maxKeys: s.MaxProperties,
-	}
-	p.nodes[key] = n
-	var elem *shape.Shape
+	n := plainKeywords(s)
+	p.nodes[key] = n // before its parts, which may lead back to it
 	if goShape != nil {
-		n.kind, elem = goShape.Kind, goShape.Elem
+		n.kind = goShape.Kind
 	}
-	if s.Types != nil {
-		for _, name := range s.Types.ToStrings() {
-			n.types |= typesByName[name]
-		}
+
+	enumIsEnforced := n.takeEnum(s)
+	needsFull := !enumIsEnforced || needsFullValidator(s)
+
+	branch, nullable := soleBranch(s)
+	if branch != nil && !describesParts(s) {
+		n.via = p.node(branch, goShape, path)
+		n.nullable = nullable
+		needsFull = needsFull && !isOnlyBranching(s)
+	} else {
+		n.items = p.node(itemsOf(s), elemOf(goShape), path)
+		p.object(n, s, goShape, path)
 	}
-	if !n.takeEnum(s) || needsFullValidator(s) {
-		n.full = s
+	if needsFull {
+		n.full = p.withheld.excuse(s, goShape)
 	}
-	if guide, nullable := soleBranch(s); guide != nil && s.Properties == nil && s.Items2020 == nil {
-		n.via, n.nullable = p.node(guide, goShape, path), nullable
-		if isOnlyBranching(s) {
-			n.full = nil
-		}
-		return n
-	}
-	n.items = p.node(itemsOf(s), elem, path)
-	p.object(n, s, goShape, path)
 	return n
 }
 
-// takeEnum reports whether the node now enforces any enum or const of s.
-func (n *node) takeEnum(s *jsonschema.Schema) bool {
-	var members []any
-	switch {
-	case s.Enum != nil:
-		members = s.Enum.Values
-	case s.Const != nil:
-		members = []any{*s.Const}
-	default:
-		return true
-	}
-	var enum []string
-	for _, member := range members {
-		text, isText := member.(string)
-		number, _ := member.(json.Number)
-		switch _, err := number.Int64(); {
-		case isText && (n.types == typeString || n.types == 0):
-			enum = append(enum, text)
-		case err == nil && n.types == typeInteger && number != "-0":
-			enum = append(enum, string(number))
-		default:
-			return false
-		}
-	}
-	if n.enum = enum; n.types == 0 {
-		n.types = typeString
-	}
-	return len(enum) > 0 && (s.Enum == nil || s.Const == nil)
-}
-
-func needsFullValidator(s *jsonschema.Schema) bool {
-	_, tuple := s.Items.([]*jsonschema.Schema)
-	return s.Ref != nil || s.RecursiveRef != nil || s.DynamicRef != nil || s.Not != nil || s.If != nil || s.Format != nil ||
-		len(s.AllOf)+len(s.AnyOf)+len(s.OneOf)+len(s.PrefixItems) > 0 || tuple ||
-		len(s.PatternProperties)+len(s.Dependencies)+len(s.DependentRequired)+len(s.DependentSchemas) > 0 ||
-		s.UnevaluatedProperties != nil || s.UnevaluatedItems != nil || s.UniqueItems || s.Contains != nil ||
-		s.MultipleOf != nil || s.ContentEncoding != nil || s.ContentMediaType != nil || s.ContentSchema != nil
-}
-
-// soleBranch returns the one schema that a non-null value must also fit.
-func soleBranch(s *jsonschema.Schema) (guide *jsonschema.Schema, nullable bool) {
-	switch {
-	case s.Ref != nil:
-		return s.Ref, false
-	case len(s.AllOf) == 1:
-		return s.AllOf[0], false
-	}
-	union := slices.Concat(s.AnyOf, s.OneOf)
-	branches := slices.DeleteFunc(slices.Clone(union), func(branch *jsonschema.Schema) bool {
-		return branch.Types != nil && slices.Equal(branch.Types.ToStrings(), []string{"null"})
-	})
-	if len(branches) != 1 {
-		return nil, false
-	}
-	return branches[0], len(union) > 1
-}
-
-// isOnlyBranching reports whether s asserts nothing beside its $ref or anyOf.
-func isOnlyBranching(s *jsonschema.Schema) bool {
-	if s.Ref != nil && s.AnyOf != nil {
-		return false
-	}
-	harmless := []string{
-		"DraftVersion", "Location", "Ref", "AnyOf",
-		"Title", "Description", "Default", "Comment", "ReadOnly", "WriteOnly", "Examples", "Deprecated",
-	}
-	for field, value := range reflect.ValueOf(s).Elem().Fields() {
-		if field.IsExported() && !value.IsZero() && !slices.Contains(harmless, field.Name) {
-			return false
-		}
-	}
-	return true
-}
-
-// itemsOf returns the schema that every item must fit, or nil.
-func itemsOf(s *jsonschema.Schema) *jsonschema.Schema {
-	if items, ok := s.Items.(*jsonschema.Schema); ok {
-		return items
-	}
-	if len(s.PrefixItems) > 0 {
+// elemOf returns the shape of a list's items or a map's values, or nil.
+func elemOf(goShape *shape.Shape) *shape.Shape {
+	if goShape == nil {
 		return nil
 	}
-	return s.Items2020
+	return goShape.Elem
 }
 
+// mapValuesOf returns the shape of a map's values, or nil.
+func mapValuesOf(goShape *shape.Shape) *shape.Shape {
+	if goShape == nil || goShape.Kind != shape.Map {
+		return nil
+	}
+	return goShape.Elem
+}
+
+// object fills in what n does with the members of an object.
 func (p *planner) object(n *node, s *jsonschema.Schema, goShape *shape.Shape, path string) {
-	var elem *shape.Shape
-	if n.kind == shape.Map {
-		elem = goShape.Elem
-	}
-	n.extra = openNode
-	if len(s.PatternProperties) == 0 {
-		extra, _ := s.AdditionalProperties.(*jsonschema.Schema)
-		n.extra, n.closed = p.node(extra, elem, path), s.AdditionalProperties == false
-	}
-	n.dropping = p.opts.DropUnknown && n.kind == shape.Struct && !p.opts.HandWritten && s.AdditionalProperties == nil && s.Properties != nil
+	extra, closed := otherKeysOf(s)
+	n.extra = p.node(extra, mapValuesOf(goShape), path)
+	n.closed = closed
+	n.dropping = n.kind == shape.Struct && p.dropsUnknownKeys(s)
 	if s.PropertyNames != nil {
 		n.names = p.node(s.PropertyNames, nil, path)
 	}
+
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		at := slot{property: &property{name: name, required: slices.Contains(s.Required, name)}, path: shape.Join(path, name)}
-		valueShape := elem
-		if n.kind == shape.Struct {
-			if at.field = p.fieldFor(goShape, at); at.field != nil {
-				valueShape = at.field.Shape
-			}
+		if !isWithheld(goShape, name) {
+			n.addProperty(p.property(s, name, goShape, path))
 		}
-		at.node = p.node(s.Properties[name], valueShape, at.path)
-		if fallback := s.Properties[name].Default; fallback != nil && *fallback != nil {
-			at.fallback, _ = json.Marshal(*fallback) // it was parsed from JSON
-		}
-		n.addProperty(at.property)
-		p.slots = append(p.slots, at)
 	}
+	if n.kind == shape.Struct {
+		p.withhold(n, s, goShape, path)
+	}
+
+	// A key can be required without being described.
 	for _, name := range s.Required {
-		if n.byName[name] == nil {
-			n.addProperty(&property{name: name, node: n.extra, required: true})
+		if n.byName[name] == nil && !isWithheld(goShape, name) {
+			n.addProperty(&property{name: name, node: n.nodeOf(name), required: true})
 		}
 	}
 }
 
-func (p *planner) fieldFor(s *shape.Shape, at slot) *shape.Field {
-	if f := s.Field(at.name); f != nil {
+// dropsUnknownKeys reports whether s is the open schema that was reflected from
+// a struct under DropUnknown. Any other schema speaks for itself.
+func (p *planner) dropsUnknownKeys(s *jsonschema.Schema) bool {
+	if !p.opts.DropUnknown || p.opts.HandWritten {
+		return false
+	}
+	return s.Properties != nil && s.AdditionalProperties == nil
+}
+
+// property plans one of the keys that an object's schema describes.
+func (p *planner) property(object *jsonschema.Schema, name string, owner *shape.Shape, path string) *property {
+	at := slot{
+		property: &property{name: name, required: slices.Contains(object.Required, name)},
+		path:     shape.Join(path, name),
+	}
+	valueShape := mapValuesOf(owner)
+	if owner != nil && owner.Kind == shape.Struct {
+		at.field = p.fieldFor(owner, at)
+	}
+	if at.field != nil {
+		valueShape = at.field.Shape
+	}
+
+	s := object.Properties[name]
+	at.node = p.node(s, valueShape, at.path)
+	if s.Default != nil && *s.Default != nil {
+		at.fallback, _ = json.Marshal(*s.Default) // it was parsed from JSON
+	}
+	p.slots = append(p.slots, at)
+	return at.property
+}
+
+// fieldFor returns the Go field of a property, or nil. A field whose name
+// differs only in case is a mistake in the schema.
+func (p *planner) fieldFor(owner *shape.Shape, at slot) *shape.Field {
+	if f := owner.Field(at.name); f != nil {
 		return f
 	}
-	for _, f := range s.Fields {
+	for _, f := range owner.Fields {
 		if strings.EqualFold(f.Name, at.name) {
 			p.fail(at, fmt.Errorf("its value would be lost, since names match by case; call it %q in the schema", f.Name))
 		}
@@ -210,30 +170,47 @@ func (p *planner) fieldFor(s *shape.Shape, at slot) *shape.Field {
 
 func (p *planner) fail(at slot, err error) { p.errs = append(p.errs, shape.FieldError(at.path, err)) }
 
+// finish settles the defaults and the blanks, which takes a walk over finished nodes.
 func (p *planner) finish() {
 	// Inner slots come first, so a struct's default can be made of its fields'.
 	for _, at := range p.slots {
-		if at.fallback == nil {
-			p.inheritDefaults(at)
-		} else if err := safe.Do(func() error { return p.checkDefault(at) }); err != nil {
-			p.fail(at, fmt.Errorf("its default %s is refused (%w); correct the default or the rule", at.fallback, err))
-		}
+		p.settleDefault(at)
 		if !at.required {
-			p.noteBlanks(at)
+			at.blanks = p.blanksOf(at)
 		}
 	}
 }
 
-// inheritDefaults gives an absent struct its fields' defaults, as if {} was sent.
-func (p *planner) inheritDefaults(at slot) {
-	if at.required || at.field == nil || at.field.Shape.Kind != shape.Struct || at.field.BehindPointer() {
+func (p *planner) settleDefault(at slot) {
+	if at.fallback == nil {
+		at.fallback = p.inheritedDefault(at)
 		return
 	}
-	if filled, err := p.normalize(at.node, []byte("{}")); err == nil && string(filled) != "{}" {
-		at.fallback = filled
+	err := safe.Do(func() error { return p.checkDefault(at) }) // decoding runs the service's code
+	if err != nil {
+		p.fail(at, fmt.Errorf("its default %s is refused (%w); correct the default or the rule", at.fallback, err))
 	}
 }
 
+// inheritedDefault gives an absent struct its fields' defaults, as if {} was
+// sent. It returns nil if there are none.
+func (p *planner) inheritedDefault(at slot) []byte {
+	if at.required || at.field == nil {
+		return nil
+	}
+	// A pointer that was not sent stays nil.
+	if at.field.Shape.Kind != shape.Struct || at.field.BehindPointer() {
+		return nil
+	}
+	filled, err := p.normalize(at.node, []byte(emptyObject))
+	if err != nil || string(filled) == emptyObject {
+		return nil
+	}
+	return filled
+}
+
+// checkDefault puts a default through all that a caller's value goes through,
+// and keeps its checked form.
 func (p *planner) checkDefault(at slot) error {
 	checked, err := p.normalize(at.node, at.fallback)
 	if err != nil {
@@ -252,34 +229,7 @@ func (p *planner) checkDefault(at slot) error {
 	return nil
 }
 
-// noteBlanks decides whether "" and 0 mean that an optional key was left out.
-func (p *planner) noteBlanks(at slot) {
-	refuses := func(literal string) bool {
-		_, err := p.normalize(at.node, []byte(literal))
-		return err != nil
-	}
-	n := at.node.resolved()
-	at.emptyIsAbsent = !n.types.admits(typeString)
-	if at.field == nil {
-		return
-	}
-	if n.kind != shape.String || at.field.Quoted || at.field.Shape.Deref().Kind == shape.Converted {
-		at.emptyIsAbsent = at.emptyIsAbsent || safe.Do(func() error {
-			_, err := p.decodeAlone(at.field.Shape, at.field.Quoted, []byte(`""`))
-			return err
-		}) != nil
-	}
-	skips, ruleRefuses := p.opts.Rules.SkipsZero(at.field)
-	switch {
-	case !skips:
-	case n.kind == shape.String:
-		at.emptyIsAbsent = at.emptyIsAbsent || ruleRefuses || refuses(`""`)
-	case n.kind == shape.Int || n.kind == shape.Uint || n.kind == shape.Float:
-		at.zeroIsAbsent = ruleRefuses || refuses("0")
-	}
-}
-
-// normalize runs the pass over one value.
+// normalize runs the pass over one value, with coercion.
 func (p *planner) normalize(n *node, value []byte) ([]byte, error) {
 	w := newWalker(p.Decoder, true)
 	defer w.release()

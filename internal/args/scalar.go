@@ -21,7 +21,7 @@ func (w *walker) scalar(n *node, literal []byte) {
 	case kind == '0' && !w.numberFits(literal):
 	case isBoolean && n.types.admits(typeBoolean):
 		w.out = append(w.out, literal...)
-	case kind == '0' && n.types.admits(typeInteger|typeNumber):
+	case kind == '0' && n.types.admits(typeNumeric):
 		w.number(n, literal, literal)
 	case kind == '"' && n.types.admits(typeString):
 		w.string(n, literal)
@@ -45,7 +45,7 @@ func (w *walker) coerceString(n *node, literal []byte) {
 		w.mismatch(n, excerpt(literal))
 		return
 	}
-	if number, ok := numberIn(text); ok && n.types.admits(typeInteger|typeNumber) {
+	if number, ok := numberIn(text); ok && n.types.admits(typeNumeric) {
 		if w.numberFits(number) {
 			w.number(n, number, literal)
 		}
@@ -98,7 +98,7 @@ func (w *walker) numberFits(literal []byte) bool {
 
 // number checks a JSON number. sent is how the caller wrote it.
 func (w *walker) number(n *node, literal, sent []byte) {
-	if !n.types.admits(typeNumber) || n.kind == shape.Int || n.kind == shape.Uint {
+	if !n.types.admits(typeNumber) || n.holdsGoInteger() {
 		if literal = wholeNumber(literal); literal == nil {
 			w.refuse("must be a whole number, got " + excerpt(sent))
 			return
@@ -109,7 +109,7 @@ func (w *walker) number(n *node, literal, sent []byte) {
 		return
 	}
 	for _, b := range n.bounds {
-		if b.brokenBy(literal) {
+		if !b.admits(literal) {
 			w.refuse(boundAdvice(b.phrase, b.exact, excerpt(literal)))
 			return
 		}
@@ -118,7 +118,7 @@ func (w *walker) number(n *node, literal, sent []byte) {
 }
 
 func (w *walker) string(n *node, literal []byte) {
-	if n.enum == nil && n.minLength == nil && n.maxLength == nil && n.pattern == nil && n.kind != shape.Time {
+	if n.enum == nil && !n.length.isSet() && n.pattern == nil && n.kind != shape.Time {
 		w.out = append(w.out, literal...)
 		return
 	}
@@ -127,8 +127,8 @@ func (w *walker) string(n *node, literal []byte) {
 		w.mismatch(n, excerpt(literal))
 		return
 	}
-	if n.minLength != nil || n.maxLength != nil {
-		if advice := countAdvice(utf8.RuneCount(text), n.minLength, n.maxLength, "character"); advice != "" {
+	if n.length.isSet() {
+		if advice := countAdvice(utf8.RuneCount(text), n.length.min, n.length.max, "character"); advice != "" {
 			w.refuse(advice)
 			return
 		}

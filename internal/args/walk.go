@@ -89,6 +89,8 @@ func (w *walker) ok(err error) bool {
 	return false
 }
 
+func (w *walker) enter(step issue.Step) { w.path = append(w.path, step) }
+
 func (w *walker) leave() { w.path = w.path[:len(w.path)-1] }
 
 // within runs read on a document of its own, which must hold just one value.
@@ -233,7 +235,7 @@ func (w *walker) array(n *node) {
 	}
 	if !w.stopped() && w.delimiter() {
 		w.out = append(w.out, ']')
-		w.checkCount(count, n.minItems, n.maxItems, "item")
+		w.checkCount(count, n.itemCount, "item")
 	}
 }
 
@@ -246,11 +248,11 @@ func (w *walker) listOfOne(n *node, scalar []byte) {
 	w.walk(n.items, scalar)
 	w.leave()
 	w.out = append(w.out, ']')
-	w.checkCount(1, n.minItems, n.maxItems, "item")
+	w.checkCount(1, n.itemCount, "item")
 }
 
-func (w *walker) checkCount(count int, lower, upper *int, noun string) {
-	if advice := countAdvice(count, lower, upper, noun); advice != "" {
+func (w *walker) checkCount(count int, limits countLimits, noun string) {
+	if advice := countAdvice(count, limits.min, limits.max, noun); advice != "" {
 		w.refuse(advice)
 	}
 }
