@@ -6,13 +6,8 @@
 package intercept
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"net/http"
-	"strings"
-	"time"
 
 	"github.com/mcproc/mcproc"
 )
@@ -32,37 +27,6 @@ func OnError(f func(context.Context, mcproc.Call, error) error) mcproc.Intercept
 		if mapped := f(ctx, call, err); mapped != nil {
 			return mapped
 		}
-		return err
-	}
-}
-
-// Log writes one record for each call, with its name, kind, duration and code.
-// The code is "OK", "INPUT_REQUIRED" or the error's. A nil logger means
-// [slog.Default].
-//
-// It never logs arguments or error messages. A resource's URI holds its
-// arguments, so its name here is its router path.
-//
-// The level is Info, Warn for a status below 500, and else Error.
-func Log(logger *slog.Logger) mcproc.Interceptor {
-	return func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
-		start := time.Now()
-		err := next(ctx, call)
-		level, code := slog.LevelInfo, "OK"
-		if errors.Is(err, mcproc.ErrInputRequired) {
-			code = "INPUT_REQUIRED"
-		} else if err != nil {
-			public := call.Endpoint.PublicError(err)
-			if level, code = slog.LevelWarn, string(public.Code); public.Status >= http.StatusInternalServerError {
-				level = slog.LevelError
-			}
-		}
-		name := call.Name
-		if call.Kind == mcproc.KindResource {
-			name = strings.Join(call.Endpoint.Path(), "_")
-		}
-		cmp.Or(logger, slog.Default()).LogAttrs(ctx, level, "call", slog.String("name", name), slog.String("kind", string(call.Kind)),
-			slog.Duration("duration", time.Since(start)), slog.String("code", code))
 		return err
 	}
 }

@@ -34,6 +34,7 @@ func RateLimit(n int, per time.Duration, key func(context.Context, mcproc.Call) 
 		if ok {
 			return next(ctx, call)
 		}
+		// Retry-After takes whole seconds, and a caller that comes early is refused again.
 		seconds := max(1, int(math.Ceil(wait.Seconds())))
 		call.ResponseHeader.Set("Retry-After", strconv.Itoa(seconds))
 		return &mcproc.Error{
@@ -50,30 +51,52 @@ type limiters struct {
 	n   int
 	per time.Duration
 
-	mu            sync.Mutex
-	recent, older map[string]*rate.Limiter
-	turned        time.Time
+	mu      sync.Mutex
+	recent  map[string]*rate.Limiter
+	older   map[string]*rate.Limiter
+	rotated time.Time // when recent began
 }
 
+// take spends one of key's calls. If it has none left, take says how long it
+// must wait for one.
 func (l *limiters) take(key string) (wait time.Duration, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
-	if age := now.Sub(l.turned); age >= l.per {
-		if l.older = l.recent; age-l.per >= l.per {
-			l.older = nil
-		}
-		l.recent, l.turned = map[string]*rate.Limiter{}, now
-	}
-	limiter := l.recent[key]
-	if limiter == nil {
-		if limiter = l.older[key]; limiter == nil {
-			limiter = rate.NewLimiter(rate.Limit(float64(l.n)/l.per.Seconds()), l.n)
-		}
-		l.recent[key] = limiter
-	}
+	l.rotate(now)
+	limiter := l.limiterOf(key)
 	if limiter.AllowN(now, 1) {
 		return 0, true
 	}
-	return time.Duration((1 - limiter.TokensAt(now)) * float64(l.per) / float64(l.n)), false
+	missing := 1 - limiter.TokensAt(now)
+	return time.Duration(missing * float64(l.per) / float64(l.n)), false
+}
+
+// rotate starts a new generation, if the recent one is a period old.
+func (l *limiters) rotate(now time.Time) {
+	age := now.Sub(l.rotated)
+	if age < l.per {
+		return
+	}
+	l.older = l.recent
+	// After two periods its keys are idle too. 2*l.per could overflow.
+	if age-l.per >= l.per {
+		l.older = nil
+	}
+	l.recent = map[string]*rate.Limiter{}
+	l.rotated = now
+}
+
+// limiterOf returns key's limiter, which is then in the recent generation.
+func (l *limiters) limiterOf(key string) *rate.Limiter {
+	if limiter := l.recent[key]; limiter != nil {
+		return limiter
+	}
+	limiter := l.older[key]
+	if limiter == nil {
+		perSecond := float64(l.n) / l.per.Seconds()
+		limiter = rate.NewLimiter(rate.Limit(perSecond), l.n)
+	}
+	l.recent[key] = limiter
+	return limiter
 }

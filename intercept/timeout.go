@@ -1,7 +1,6 @@
 package intercept
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,33 +20,49 @@ func Timeout(d time.Duration) mcproc.Interceptor {
 	return func(parent context.Context, call mcproc.Call, next mcproc.Next) error {
 		ctx, cancel := context.WithTimeout(parent, d)
 		defer cancel()
+
 		g := &gate{ctx: ctx, outer: call, header: call.ResponseHeader.Clone()}
-		call.ResponseHeader, call.Send = g.header, g.send
-		done := make(chan error, 1)
-		go func() {
-			err := errors.New("intercept: the handler ended its goroutine") // by runtime.Goexit
-			defer func() { done <- err }()
-			err = next(ctx, call)
-		}()
+		call.ResponseHeader = g.header
+		call.Send = g.send
+
 		select {
-		case err := <-done:
-			g.close(true)
+		case err := <-start(ctx, call, next):
+			g.close()
+			g.publishHeader() // safe, as the handler has returned
 			// A failure after the deadline is the deadline's, in whatever words.
 			if err == nil || ctx.Err() == nil {
 				return err
 			}
 		case <-ctx.Done():
-			g.close(false)
+			g.close()
 		}
+
 		if errors.Is(parent.Err(), context.Canceled) {
-			return parent.Err()
+			return parent.Err() // the caller left, which is no timeout
 		}
-		return &mcproc.Error{Code: mcproc.CodeTimeout, Message: fmt.Sprintf("The call took longer than %v", d), Err: ctx.Err()}
+		return &mcproc.Error{
+			Code:    mcproc.CodeTimeout,
+			Message: fmt.Sprintf("The call took longer than %v", d),
+			Err:     ctx.Err(),
+		}
 	}
 }
 
+// start runs the rest of a call on a goroutine of its own, and gives its result.
+func start(ctx context.Context, call mcproc.Call, next mcproc.Next) <-chan error {
+	done := make(chan error, 1) // so that the goroutine ends even if nobody waits
+	go func() {
+		// This error stands if next never returns, because of runtime.Goexit.
+		err := errors.New("intercept: the handler ended its goroutine")
+		defer func() { done <- err }()
+		err = next(ctx, call)
+	}()
+	return done
+}
+
 // gate stands between a handler that may outlive its call and the transport. The
-// handler gets its own header, which is handed on only from its goroutine.
+// handler gets its own header, which is handed on only while it cannot be
+// changing it: inside a send, or after it has returned.
 type gate struct {
 	ctx    context.Context
 	outer  mcproc.Call
@@ -60,22 +75,24 @@ type gate struct {
 func (g *gate) send(ctx context.Context, v any) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.closed || g.ctx.Err() != nil {
-		return cmp.Or(g.ctx.Err(), context.Canceled)
+	if err := g.ctx.Err(); err != nil {
+		return err
+	}
+	if g.closed {
+		return context.Canceled
 	}
 	g.publishHeader()
 	return g.outer.Send(ctx, v)
 }
 
-// close waits for a send that is under way.
-func (g *gate) close(handlerReturned bool) {
+// close refuses all later sends. It waits for one that is under way.
+func (g *gate) close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.closed = true; handlerReturned {
-		g.publishHeader()
-	}
+	g.closed = true
 }
 
+// publishHeader makes the transport's header a copy of the handler's.
 func (g *gate) publishHeader() {
 	clear(g.outer.ResponseHeader)
 	maps.Copy(g.outer.ResponseHeader, g.header.Clone())

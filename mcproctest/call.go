@@ -4,15 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc"
-	"github.com/mcproc/mcproc/internal/args"
-	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
 // Call calls a tool with args, which is anything that encodes to a JSON object,
@@ -57,86 +54,49 @@ func firstText(result *mcp.CallToolResult) string {
 	return ""
 }
 
+// toolError reads the error JSON in the text of a failed result.
 func toolError(result *mcp.CallToolResult) *mcproc.Error {
 	var wire struct {
 		mcproc.Error
 		Data json.RawMessage `json:"data"`
 	}
 	text := firstText(result)
-	if json.Unmarshal([]byte(text), &wire) != nil || wire.Code == "" {
+	if err := json.Unmarshal([]byte(text), &wire); err != nil || wire.Code == "" {
 		return mcproc.NewError(mcproc.CodeInternal, text) // a raw result, or another library's tool
 	}
 	if wire.Data != nil {
+		wire.Error.Data = wire.Data
 		// As the cause too, so that a failing test prints the issues of bad input.
-		wire.Error.Data, wire.Err = wire.Data, errors.New(string(wire.Data))
+		wire.Err = errors.New(string(wire.Data))
 	}
 	return &wire.Error
 }
 
-// structuredContent returns the checked content, less any wrapper, or nil.
-func structuredContent(session *mcp.ClientSession, tool string, result *mcp.CallToolResult, recorded *recording) (json.RawMessage, error) {
-	wire, err := recorded.last(result)
-	if err != nil {
-		return nil, err
-	}
-	structured := schemadoc.Parse(wire).Get("structuredContent")
-	if err := checkAgainstSchema(session, tool, structured); err != nil {
-		return nil, err
-	}
-	// The text is never wrapped, so it tells a wrapper from a field named result.
-	object := schemadoc.Parse(structured)
-	if session.InitializeResult().ProtocolVersion < Modern && len(object) == 1 && object[0].Name == "result" &&
-		!sameJSON(structured, []byte(firstText(result))) {
-		return object[0].Value, nil
-	}
-	return structured, nil
-}
-
-func checkAgainstSchema(session *mcp.ClientSession, tool string, structured json.RawMessage) error {
-	for listed, err := range session.Tools(context.Background(), nil) {
-		if err != nil {
-			return fmt.Errorf("listing the tools: %w", err)
-		}
-		if listed.Name != tool || listed.OutputSchema == nil {
-			continue
-		}
-		if structured == nil {
-			return errors.New("it advertises an output schema, but the result has no structured content")
-		}
-		schema, err := json.Marshal(listed.OutputSchema)
-		if err != nil {
-			return err
-		}
-		fits, err := args.NewFits(schema)
-		if err == nil {
-			err = fits(structured)
-		}
-		if err != nil {
-			return fmt.Errorf("the result does not fit the advertised schema: %w", err)
-		}
-	}
-	return nil
-}
-
-func sameJSON(a, b []byte) bool {
-	var x, y any
-	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
-}
-
+// decode sets what out points to. structured is nil if the result has no such content.
 func decode(result *mcp.CallToolResult, structured json.RawMessage, out any) (err error) {
 	switch out := out.(type) {
 	case **mcp.CallToolResult:
 		*out = result
+		return nil
 	case *mcproc.File:
 		*out, err = firstFile(result)
-	default:
-		if text, wantsText := out.(*string); wantsText && structured == nil {
-			*text = firstText(result)
-		} else if structured != nil {
-			err = json.Unmarshal(structured, out)
-		} else if _, wantsNothing := out.(*struct{}); !wantsNothing && len(result.Content) > 0 && reflect.TypeOf(out).Elem().Kind() != reflect.Interface {
-			err = errors.New("the result has no structured content; take it as a string, a mcproc.File or a *mcp.CallToolResult")
-		}
+		return err
 	}
-	return err
+	if structured != nil {
+		return json.Unmarshal(structured, out)
+	}
+	if text, wantsText := out.(*string); wantsText {
+		*text = firstText(result)
+		return nil
+	}
+	if len(result.Content) == 0 || canStayZero(reflect.TypeOf(out).Elem()) {
+		return nil
+	}
+	return errors.New("the result has no structured content; " +
+		"take it as a string, a mcproc.File or a *mcp.CallToolResult")
+}
+
+// canStayZero reports whether a test that asks for t expects no particular value.
+func canStayZero(t reflect.Type) bool {
+	return t == reflect.TypeFor[struct{}]() || t.Kind() == reflect.Interface
 }

@@ -19,6 +19,7 @@ func (d *differences) note(sign, path string, value any) {
 	*d = append(*d, fmt.Sprintf("%s %s: %s", sign, path, text))
 }
 
+// compare goes into objects key by key. Any other value differs as a whole.
 func (d *differences) compare(path string, want, got any) {
 	wantObject, wasObject := want.(map[string]any)
 	gotObject, isObject := got.(map[string]any)
@@ -32,12 +33,13 @@ func (d *differences) compare(path string, want, got any) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(wantObject)), maps.Keys(gotObject))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		before, was := wantObject[key]
-		after, is := gotObject[key]
-		switch at := path + "." + key; {
-		case !is:
+		before, wanted := wantObject[key]
+		after, present := gotObject[key]
+		at := path + "." + key
+		switch {
+		case !present:
 			d.note("-", at, before)
-		case !was:
+		case !wanted:
 			d.note("+", at, after)
 		default:
 			d.compare(at, before, after)

@@ -21,6 +21,7 @@ func firstFile(result *mcp.CallToolResult) (mcproc.File, error) {
 			return mcproc.File{MIMEType: c.MIMEType, Body: bytes.NewReader(c.Data)}, nil
 		case *mcp.EmbeddedResource:
 			name, err := url.PathUnescape(path.Base(c.Resource.URI))
+			// A resource has either text or a blob.
 			data := append([]byte(c.Resource.Text), c.Resource.Blob...)
 			return mcproc.File{Name: name, MIMEType: c.Resource.MIMEType, Body: bytes.NewReader(data)}, err
 		}

@@ -44,25 +44,37 @@ func Golden(t testing.TB, session *mcp.ClientSession, file string) {
 		t.Fatalf("mcproctest: listing the catalog: %v", err)
 	}
 	if updating() {
-		if err = os.MkdirAll(filepath.Dir(file), 0o755); err == nil {
-			err = os.WriteFile(file, got, 0o644)
-		}
-		if err != nil {
+		if err := writeGolden(file, got); err != nil {
 			t.Fatalf("mcproctest: %v", err)
 		}
 		return
 	}
+	if err := compareWithGolden(file, got); err != nil {
+		t.Errorf("mcproctest: %s: %v\nIf the catalog is right, write the file with %s=1 go test",
+			file, err, updateVariable)
+	}
+}
+
+func writeGolden(file string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(file, data, 0o644)
+}
+
+func compareWithGolden(file string, got []byte) error {
 	want, err := os.ReadFile(file)
-	if err == nil {
-		err = compareCatalogs(bytes.TrimPrefix(want, []byte("\uFEFF")), got)
-	}
 	if err != nil {
-		t.Errorf("mcproctest: %s: %v\nIf the catalog is right, write the file with %s=1 go test", file, err, updateVariable)
+		return err
 	}
+	want = bytes.TrimPrefix(want, []byte("\uFEFF")) // some Windows editors add this mark
+	return compareCatalogs(want, got)
 }
 
 func updating() bool {
 	value := os.Getenv(updateVariable)
+	// The flag is only looked up. To define it here would panic in a test binary
+	// that has its own.
 	if f := flag.Lookup("update"); f != nil && value == "" {
 		value = f.Value.String()
 	}
@@ -71,34 +83,53 @@ func updating() bool {
 }
 
 func encodeCatalog(session *mcp.ClientSession) ([]byte, error) {
-	ctx, c := context.Background(), catalog{Format: goldenFormat}
+	ctx := context.Background()
+	c := catalog{Format: goldenFormat}
 	var err error
+	// A client may ask only for the lists that the server has declared.
 	capabilities := session.InitializeResult().Capabilities
 	if capabilities.Tools != nil {
-		c.Tools = collect(session.Tools(ctx, nil), &err)
+		c.Tools, err = collect(session.Tools(ctx, nil))
+		if err != nil {
+			return nil, err
+		}
 	}
 	if capabilities.Resources != nil {
-		c.Resources = collect(session.Resources(ctx, nil), &err)
-		c.ResourceTemplates = collect(session.ResourceTemplates(ctx, nil), &err)
+		c.Resources, err = collect(session.Resources(ctx, nil))
+		if err != nil {
+			return nil, err
+		}
+		c.ResourceTemplates, err = collect(session.ResourceTemplates(ctx, nil))
+		if err != nil {
+			return nil, err
+		}
 	}
 	if capabilities.Prompts != nil {
-		c.Prompts = collect(session.Prompts(ctx, nil), &err)
-	}
-	if err != nil {
-		return nil, err
+		c.Prompts, err = collect(session.Prompts(ctx, nil))
+		if err != nil {
+			return nil, err
+		}
 	}
 	return schemadoc.Indented(c)
 }
 
-func collect[T any](list iter.Seq2[T, error], failure *error) (items []T) {
+func collect[T any](list iter.Seq2[T, error]) ([]T, error) {
+	var items []T
 	for item, err := range list {
 		if err != nil {
-			*failure = err
-			break
+			return nil, err
 		}
 		items = append(items, item)
 	}
-	return items
+	return items, nil
+}
+
+// catalogLists names each list in a golden file, and the key that identifies its items.
+var catalogLists = []struct{ name, key string }{
+	{"tools", "name"},
+	{"resources", "uri"},
+	{"resourceTemplates", "uriTemplate"},
+	{"prompts", "name"},
 }
 
 func compareCatalogs(wantJSON, gotJSON []byte) error {
@@ -107,15 +138,14 @@ func compareCatalogs(wantJSON, gotJSON []byte) error {
 		return fmt.Errorf("the file is not a JSON object: %w", err)
 	}
 	if want["format"] != float64(goldenFormat) {
-		return fmt.Errorf("the file has format %v, and this release of mcproc reads format %d", want["format"], goldenFormat)
+		return fmt.Errorf("the file has format %v, and this release of mcproc reads format %d",
+			want["format"], goldenFormat)
 	}
 	if err := json.Unmarshal(gotJSON, &got); err != nil {
 		return err
 	}
 	var changes differences
-	for _, list := range []struct{ name, key string }{
-		{"tools", "name"}, {"resources", "uri"}, {"resourceTemplates", "uriTemplate"}, {"prompts", "name"},
-	} {
+	for _, list := range catalogLists {
 		changes.compare(list.name, byKey(want[list.name], list.key), byKey(got[list.name], list.key))
 	}
 	if len(changes) > 0 {

@@ -45,11 +45,41 @@ type Options struct {
 func Connect(t testing.TB, registrar *mcproc.Registrar, opts *Options) *mcp.ClientSession {
 	t.Helper()
 	opts = cmp.Or(opts, &Options{})
+	clientEnd := startServer(t, registrar, opts)
+
+	var clientOptions mcp.ClientOptions
+	// The SDK declares that a client can be asked if it has this handler.
+	if opts.Answers != nil {
+		clientOptions.ElicitationHandler = func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return answer(t, opts.Answers, r.Params.Message)
+		}
+	}
+	client := mcp.NewClient(identity, &clientOptions)
+	sessionOptions := &mcp.ClientSessionOptions{ProtocolVersion: opts.ProtocolVersion}
+	session, err := client.Connect(context.Background(), recorder{clientEnd}, sessionOptions)
+	if err != nil {
+		t.Fatalf("mcproctest: connecting: %v", err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+
+	// A server answers a version that it does not know with one that it does.
+	got := session.InitializeResult().ProtocolVersion
+	if opts.ProtocolVersion != "" && got != opts.ProtocolVersion {
+		t.Fatalf("mcproctest: asked for protocol version %q, but got %q", opts.ProtocolVersion, got)
+	}
+	return session
+}
+
+// identity names both the client and the server.
+var identity = &mcp.Implementation{Name: "mcproctest", Version: "1"}
+
+// startServer returns the client's end of a transport to a new server.
+func startServer(t testing.TB, registrar *mcproc.Registrar, opts *Options) mcp.Transport {
+	t.Helper()
 	initial := opts.Context
 	if initial == nil {
 		initial = context.Background()
 	}
-	identity := &mcp.Implementation{Name: "mcproctest", Version: "1"}
 	server := mcp.NewServer(identity, nil)
 	if err := registrar.Register(server, initial); err != nil {
 		t.Fatalf("mcproctest: %v", err)
@@ -60,36 +90,25 @@ func Connect(t testing.TB, registrar *mcproc.Registrar, opts *Options) *mcp.Clie
 		t.Fatalf("mcproctest: starting the server: %v", err)
 	}
 	t.Cleanup(func() { _ = served.Close() })
-
-	var clientOptions mcp.ClientOptions
-	if opts.Answers != nil {
-		clientOptions.ElicitationHandler = func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-			return answer(t, opts.Answers, request.Params.Message)
-		}
-	}
-	session, err := mcp.NewClient(identity, &clientOptions).Connect(context.Background(), recorder{clientEnd},
-		&mcp.ClientSessionOptions{ProtocolVersion: opts.ProtocolVersion})
-	if err != nil {
-		t.Fatalf("mcproctest: connecting: %v", err)
-	}
-	t.Cleanup(func() { _ = session.Close() })
-	if got := session.InitializeResult().ProtocolVersion; opts.ProtocolVersion != "" && got != opts.ProtocolVersion {
-		t.Fatalf("mcproctest: asked for protocol version %q, but got %q", opts.ProtocolVersion, got)
-	}
-	return session
+	return clientEnd
 }
 
+// answer plays the user. It runs on the client's goroutine, where t.Fatalf must
+// not be called.
 func answer(t testing.TB, answers map[string]any, question string) (*mcp.ElicitResult, error) {
 	canned, ok := answers[question]
-	switch yes, isBool := canned.(bool); {
-	case !ok:
+	if !ok {
 		t.Errorf("mcproctest: Options.Answers has no answer to the question %q", question)
 		return nil, errors.New("no answer")
-	case isBool && yes:
+	}
+	switch canned {
+	case true:
 		return &mcp.ElicitResult{Action: "accept", Content: map[string]any{}}, nil
-	case isBool || canned == nil:
+	case false, nil:
 		return &mcp.ElicitResult{Action: "decline"}, nil
 	}
+
+	// Through JSON, since the SDK takes a filled form only as a map.
 	result := &mcp.ElicitResult{Action: "accept"}
 	data, err := json.Marshal(canned)
 	if err == nil {

@@ -32,6 +32,7 @@ func (r *recording) last(decoded any) (json.RawMessage, error) {
 	return json.Marshal(decoded)
 }
 
+// recorder is a transport that fills in the recording in a request's context.
 type recorder struct{ mcp.Transport }
 
 func (r recorder) Connect(ctx context.Context) (mcp.Connection, error) {
@@ -55,10 +56,13 @@ func (c *recordedConnection) Write(ctx context.Context, message jsonrpc.Message)
 
 func (c *recordedConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
-	if response, ok := message.(*jsonrpc.Response); ok {
-		if found, ok := c.waiting.LoadAndDelete(response.ID); ok {
-			found.(*recording).newest.Store(new(response.Result))
-		}
+	response, isResponse := message.(*jsonrpc.Response)
+	if !isResponse {
+		return message, err
+	}
+	waiting, isRecorded := c.waiting.LoadAndDelete(response.ID)
+	if isRecorded {
+		waiting.(*recording).newest.Store(new(response.Result))
 	}
 	return message, err
 }
