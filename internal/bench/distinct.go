@@ -26,28 +26,40 @@ type (
 )
 
 // distinct returns a router of up to 1,000 procedures, no two with one input type.
+//
+// Types that reflect makes at run time cannot be type arguments. So each of the
+// three digits of a procedure's number picks a marker, and the compiler makes
+// all the types.
 func distinct(n int) mcproc.Router {
+	byFirstDigit := [...]func(int) mcproc.Node{
+		second[m0], second[m1], second[m2], second[m3], second[m4],
+		second[m5], second[m6], second[m7], second[m8], second[m9],
+	}
 	router := mcproc.Router{}
 	for i := range n {
-		router[toolName(i)] = [...]func(int) mcproc.Node{
-			second[m0], second[m1], second[m2], second[m3], second[m4], second[m5], second[m6], second[m7], second[m8], second[m9],
-		}[i%10](i / 10)
+		router[toolName(i)] = byFirstDigit[i%10](i / 10)
 	}
 	return router
 }
 
 func second[A any](i int) mcproc.Node {
-	return [...]func(int) mcproc.Node{
-		third[A, m0], third[A, m1], third[A, m2], third[A, m3], third[A, m4], third[A, m5], third[A, m6], third[A, m7], third[A, m8], third[A, m9],
-	}[i%10](i / 10)
+	bySecondDigit := [...]func(int) mcproc.Node{
+		third[A, m0], third[A, m1], third[A, m2], third[A, m3], third[A, m4],
+		third[A, m5], third[A, m6], third[A, m7], third[A, m8], third[A, m9],
+	}
+	return bySecondDigit[i%10](i / 10)
 }
 
 func third[A, B any](i int) mcproc.Node {
-	return [...]func() mcproc.Node{
-		one[A, B, m0], one[A, B, m1], one[A, B, m2], one[A, B, m3], one[A, B, m4], one[A, B, m5], one[A, B, m6], one[A, B, m7], one[A, B, m8], one[A, B, m9],
-	}[i]()
+	byThirdDigit := [...]func() mcproc.Node{
+		echo[A, B, m0], echo[A, B, m1], echo[A, B, m2], echo[A, B, m3], echo[A, B, m4],
+		echo[A, B, m5], echo[A, B, m6], echo[A, B, m7], echo[A, B, m8], echo[A, B, m9],
+	}
+	return byThirdDigit[i]()
 }
 
-func one[A, B, C any]() mcproc.Node {
-	return mcproc.NewProcedure(func(_ context.Context, in marked[A, B, C]) (marked[A, B, C], error) { return in, nil })
+func echo[A, B, C any]() mcproc.Node {
+	return mcproc.NewProcedure(func(_ context.Context, in marked[A, B, C]) (marked[A, B, C], error) {
+		return in, nil
+	})
 }

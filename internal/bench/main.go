@@ -26,24 +26,37 @@ func main() {
 		check(pprof.StartCPUProfile(file))
 		defer pprof.StopCPUProfile()
 	}
-	fmt.Printf("%s %s/%s, %d CPUs, the median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
-	for _, bench := range []struct {
-		name string
-		run  func(rounds int)
-	}{{"call", oneCall}, {"register", registering}, {"perrequest", perRequest}, {"list", listing}, {"nested", nestedInput}, {"growth", growth}} {
+	fmt.Printf("%s %s/%s, %d CPUs, the median of %d rounds\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
+	for _, bench := range benchmarks {
 		if *only == "" || *only == bench.name {
 			bench.run(*rounds)
 		}
 	}
 }
 
+var benchmarks = []struct {
+	name string
+	run  func(rounds int)
+}{
+	{"call", oneCall},
+	{"register", registering},
+	{"perrequest", perRequest},
+	{"list", listing},
+	{"nested", nestedInput},
+	{"growth", growth},
+}
+
 func oneCall(rounds int) {
 	for _, revision := range []string{legacy, modern} {
 		m := searchCall(revision)
-		bare, other := sending("floor", floor(), m), sending("mcp-go", mcpGo(10), m)
-		// The first stands behind the same HTTP handler as the floor, with no guards.
-		us, guarded := sending("mcproc", sharing(ours(10)(context.Background())), m), sending("mcproc with NewHandler", oursShared(10), m)
-		race("One call on a shared server, "+revision, rounds, bare, us, guarded, other, sending("mcp.AddTool", sharing(addTool(10)()), m))
+		bare := sending("floor", floor(), m)
+		other := sending("mcp-go", mcpGo(10), m)
+		// This stands behind the same HTTP handler as the floor, with no guards.
+		us := sending("mcproc", sharing(ours(10)(context.Background())), m)
+		guarded := sending("mcproc with NewHandler", oursShared(10), m)
+		sdk := sending("mcp.AddTool", sharing(addTool(10)()), m)
+		race("One call on a shared server, "+revision, rounds, bare, us, guarded, other, sdk)
 		for _, c := range []*contender{us, guarded} {
 			atMost(1.25, c, bare)
 			atMost(1, c, other)
@@ -53,55 +66,74 @@ func oneCall(rounds int) {
 
 func registering(rounds int) {
 	m := searchCall(legacy)
-	us, sdk := sending("mcproc", oursRebuilt(100), m), sending("mcp.AddTool", sdkHandler(addTool(100)), m)
+	us := sending("mcproc", oursRebuilt(100), m)
+	sdk := sending("mcp.AddTool", sdkHandler(addTool(100)), m)
 	race("A new server with 100 tools, and one call", rounds, us, sdk)
 	atLeast(15, sdk, us)
 }
 
 func perRequest(rounds int) {
 	m := searchCall(legacy)
-	contenders := []*contender{sending("shared", oursShared(10), m)}
+	shared := sending("shared", oursShared(10), m)
+	contenders := []*contender{shared}
 	for _, n := range []int{10, 100, 1000} {
 		contenders = append(contenders, sending(fmt.Sprint(n, " tools"), oursPerRequest(n), m))
 	}
 	race("One call through NewPerRequestHandler", rounds, contenders...)
 	for _, c := range contenders[1:] {
-		atMost(1.6, c, contenders[0])
+		atMost(1.6, c, shared)
 	}
 }
 
 func listing(rounds int) {
 	m := message{revision: legacy, method: "tools/list", wants: toolName(98)}
-	us, other := sending("mcproc", oursShared(100), m), sending("mcp-go", mcpGo(100), m)
-	race("tools/list of 100 tools", rounds, us, other, sending("mcp.AddTool", sharing(addTool(100)()), m))
+	us := sending("mcproc", oursShared(100), m)
+	other := sending("mcp-go", mcpGo(100), m)
+	sdk := sending("mcp.AddTool", sharing(addTool(100)()), m)
+	race("tools/list of 100 tools", rounds, us, other, sdk)
 	atLeast(3, other, us)
 }
 
 func nestedInput(rounds int) {
 	m := storeCall(100)
-	us, sdk := sending("mcproc", oursShared(10), m), sending("mcp.AddTool", sharing(addTool(10)()), m)
-	race("A call whose input has 100 nested items", rounds, us, sdk, sending("mcp-go", mcpGo(10), m))
+	us := sending("mcproc", oursShared(10), m)
+	sdk := sending("mcp.AddTool", sharing(addTool(10)()), m)
+	other := sending("mcp-go", mcpGo(10), m)
+	race("A call whose input has 100 nested items", rounds, us, sdk, other)
 	atLeast(1.5, sdk, us)
 }
 
 // growth compares each cost with the same at ten times the size.
 func growth(rounds int) {
-	loading := func(n int) *contender {
-		return &contender{name: fmt.Sprint(n, " procedures"), work: func() { check(mcproc.NewRegistrar(distinct(n), nil).Load(context.Background())) }}
+	series := [][]*contender{
+		{loading(100), loading(1000)},
+		{rowsIn(200), rowsIn(2000), rowsIn(20_000)},
+		{rowsOut(200), rowsOut(2000), rowsOut(20_000)},
 	}
-	input := func(n int) *contender { return sending(fmt.Sprint(n, " rows in"), oursShared(10), storeCall(n)) }
-	output := func(n int) *contender {
-		rows, server := newTable(n), mcp.NewServer(identity, nil)
-		p := mcproc.NewProcedure(func(context.Context, query) (table, error) { return rows, nil })
-		check(mcproc.NewRegistrar(mcproc.Router{toolName(0): p}, nil).Register(server, context.Background()))
-		return sending(fmt.Sprint(n, " rows out"), mcproc.NewHandler(server, asJSON), searchCall(legacy))
-	}
-	for _, sizes := range [][]*contender{
-		{loading(100), loading(1000)}, {input(200), input(2000), input(20_000)}, {output(200), output(2000), output(20_000)},
-	} {
+	for _, sizes := range series {
 		race("Ten times the size", max(rounds/4, 1), sizes...)
 		for i, large := range sizes[1:] {
-			fmt.Printf("  %s: time x %.1f, memory x %.1f\n", large.name, ratio(large, sizes[i]), large.bytes/sizes[i].bytes)
+			small := sizes[i]
+			fmt.Printf("  %s: time x %.1f, memory x %.1f\n", large.name, ratio(large, small), large.bytes/small.bytes)
 		}
 	}
+}
+
+func loading(procedures int) *contender {
+	return &contender{
+		name: fmt.Sprint(procedures, " procedures"),
+		work: func() { check(mcproc.NewRegistrar(distinct(procedures), nil).Load(context.Background())) },
+	}
+}
+
+func rowsIn(n int) *contender {
+	return sending(fmt.Sprint(n, " rows in"), oursShared(10), storeCall(n))
+}
+
+func rowsOut(n int) *contender {
+	rows := newTable(n)
+	procedure := mcproc.NewProcedure(func(context.Context, query) (table, error) { return rows, nil })
+	server := mcp.NewServer(identity, nil)
+	check(mcproc.NewRegistrar(mcproc.Router{toolName(0): procedure}, nil).Register(server, context.Background()))
+	return sending(fmt.Sprint(n, " rows out"), mcproc.NewHandler(server, asJSON), searchCall(legacy))
 }

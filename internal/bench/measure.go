@@ -28,9 +28,15 @@ func check(err error) {
 // sending returns the work of serving m, once the reply is seen to be right.
 func sending(name string, handler http.Handler, m message) *contender {
 	body := m.body()
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {m.revision}}
+	header := http.Header{
+		"Content-Type":         {"application/json"},
+		"Accept":               {"application/json, text/event-stream"},
+		"Mcp-Protocol-Version": {m.revision},
+	}
 	if m.revision == modern {
-		header["Mcp-Method"], header["Mcp-Name"] = []string{m.method}, []string{m.tool}
+		// This revision requires the method and the name in headers too.
+		header.Set("Mcp-Method", m.method)
+		header.Set("Mcp-Name", m.tool)
 	}
 	serve := func() *httptest.ResponseRecorder {
 		r, err := http.NewRequest(http.MethodPost, "http://localhost/mcp", strings.NewReader(body))
@@ -49,28 +55,42 @@ func sending(name string, handler http.Handler, m message) *contender {
 // race runs the contenders in turns, so that a change in the machine's speed
 // falls on all of them, and prints what one run of each costs.
 func race(title string, rounds int, contenders ...*contender) {
-	const turn = 40 * time.Millisecond
-	for round := range rounds + 1 {
+	for _, c := range contenders {
+		c.takeTurn() // to warm up
+		c.seconds = nil
+	}
+	for round := range rounds {
 		for i := range contenders {
-			c := contenders[(i+round)%len(contenders)]
-			var before, after runtime.MemStats
-			runtime.GC()
-			runtime.ReadMemStats(&before)
-			runs, start := 0.0, time.Now()
-			for ; time.Since(start) < turn; runs++ {
-				c.work()
-			}
-			elapsed := time.Since(start)
-			if runtime.ReadMemStats(&after); round > 0 { // the first warms up
-				c.seconds = append(c.seconds, elapsed.Seconds()/runs)
-				c.allocs, c.bytes = float64(after.Mallocs-before.Mallocs)/runs, float64(after.TotalAlloc-before.TotalAlloc)/runs
-			}
+			// Another one goes first in each round.
+			contenders[(i+round+1)%len(contenders)].takeTurn()
 		}
 	}
 	fmt.Printf("\n%s\n", title)
 	for _, c := range contenders {
-		fmt.Printf("  %-34s %11.1f µs %10.0f allocs %10.0f KiB\n", c.name, median(c.seconds)*1e6, c.allocs, c.bytes/1024)
+		fmt.Printf("  %-34s %11.1f µs %10.0f allocs %10.0f KiB\n",
+			c.name, median(c.seconds)*1e6, c.allocs, c.bytes/1024)
 	}
+}
+
+// takeTurn repeats c's work for a short while, and records the cost of one run.
+func (c *contender) takeTurn() {
+	const turn = 40 * time.Millisecond
+	var before, after runtime.MemStats
+	runtime.GC() // so that no contender pays for another's garbage
+	runtime.ReadMemStats(&before)
+
+	var runs float64
+	start := time.Now()
+	for time.Since(start) < turn {
+		c.work()
+		runs++
+	}
+	elapsed := time.Since(start)
+
+	runtime.ReadMemStats(&after)
+	c.seconds = append(c.seconds, elapsed.Seconds()/runs)
+	c.allocs = float64(after.Mallocs-before.Mallocs) / runs
+	c.bytes = float64(after.TotalAlloc-before.TotalAlloc) / runs
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
@@ -84,11 +104,18 @@ func ratio(a, b *contender) float64 {
 	return median(ratios)
 }
 
-func atMost(target float64, a, b *contender) { verdict(a, b, "at most", target, ratio(a, b) <= target) }
+func atMost(target float64, a, b *contender) {
+	verdict(a, b, "at most", target, ratio(a, b) <= target)
+}
+
 func atLeast(target float64, a, b *contender) {
 	verdict(a, b, "at least", target, ratio(a, b) >= target)
 }
 
 func verdict(a, b *contender, bound string, target float64, met bool) {
-	fmt.Printf("  %s / %s = %.2f (target: %s %g, %s)\n", a.name, b.name, ratio(a, b), bound, target, map[bool]string{true: "met", false: "MISSED"}[met])
+	outcome := "MISSED"
+	if met {
+		outcome = "met"
+	}
+	fmt.Printf("  %s / %s = %.2f (target: %s %g, %s)\n", a.name, b.name, ratio(a, b), bound, target, outcome)
 }

@@ -36,11 +36,16 @@ func floor() http.Handler {
 	check(err)
 	schemas, err := endpoints[0].Schemas()
 	check(err)
-	server, text := mcp.NewServer(identity, nil), encode(twentyRows)
+	text := encode(twentyRows)
 	structured := json.RawMessage(text)
-	server.AddTool(&mcp.Tool{Name: toolName(0), InputSchema: schemas.Input}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: structured}, nil
-	})
+	answer := func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{
+			Content:           []mcp.Content{&mcp.TextContent{Text: text}},
+			StructuredContent: structured,
+		}, nil
+	}
+	server := mcp.NewServer(identity, nil)
+	server.AddTool(&mcp.Tool{Name: toolName(0), InputSchema: schemas.Input}, answer)
 	return sharing(server)
 }
 
@@ -68,7 +73,8 @@ func oursRebuilt(n int) http.Handler {
 
 func oursPerRequest(n int) http.Handler {
 	newServer := ours(n)
-	return mcproc.NewPerRequestHandler(func(r *http.Request) (*mcp.Server, error) { return newServer(r.Context()), nil }, asJSON)
+	forRequest := func(r *http.Request) (*mcp.Server, error) { return newServer(r.Context()), nil }
+	return mcproc.NewPerRequestHandler(forRequest, asJSON)
 }
 
 func typed[In, Out any](handler func(context.Context, In) (Out, error)) mcp.ToolHandlerFor[In, Out] {
@@ -92,14 +98,18 @@ func addTool(n int) func() *mcp.Server {
 
 func mcpGo(n int) http.Handler {
 	server := peerserver.NewMCPServer("bench", "1", peerserver.WithInputSchemaValidation())
-	server.AddTool(peer.NewTool("store", peer.WithInputSchema[table](), peer.WithOutputSchema[count]()), structured(store))
+	storeTool := peer.NewTool("store", peer.WithInputSchema[table](), peer.WithOutputSchema[count]())
+	server.AddTool(storeTool, structured(store))
 	for i := range n - 1 {
-		server.AddTool(peer.NewTool(toolName(i), peer.WithDescription(description), peer.WithInputSchema[query](), peer.WithOutputSchema[table]()),
-			structured(search))
+		searchTool := peer.NewTool(toolName(i),
+			peer.WithDescription(description), peer.WithInputSchema[query](), peer.WithOutputSchema[table]())
+		server.AddTool(searchTool, structured(search))
 	}
 	return peerserver.NewStreamableHTTPServer(server, peerserver.WithStateLess(true))
 }
 
 func structured[In, Out any](handler func(context.Context, In) (Out, error)) peerserver.ToolHandlerFunc {
-	return peer.NewStructuredToolHandler(func(ctx context.Context, _ peer.CallToolRequest, in In) (Out, error) { return handler(ctx, in) })
+	return peer.NewStructuredToolHandler(func(ctx context.Context, _ peer.CallToolRequest, in In) (Out, error) {
+		return handler(ctx, in)
+	})
 }

@@ -56,7 +56,13 @@ func encode(v any) string {
 }
 
 // message is one request, and text that its reply must hold.
-type message struct{ revision, method, tool, arguments, wants string }
+type message struct {
+	revision  string
+	method    string
+	tool      string
+	arguments string // JSON
+	wants     string
+}
 
 const (
 	legacy = "2025-11-25"
@@ -64,12 +70,28 @@ const (
 )
 
 func searchCall(revision string) message {
-	return message{revision, "tools/call", toolName(0), queryJSON, `"name":"Planet number 19"`}
+	return message{
+		revision:  revision,
+		method:    "tools/call",
+		tool:      toolName(0),
+		arguments: queryJSON,
+		wants:     `"name":"Planet number 19"`,
+	}
 }
 
 func storeCall(rows int) message {
-	return message{legacy, "tools/call", "store", encode(newTable(rows)), fmt.Sprintf(`"structuredContent":{"rows":%d}`, rows)}
+	return message{
+		revision:  legacy,
+		method:    "tools/call",
+		tool:      "store",
+		arguments: encode(newTable(rows)),
+		wants:     fmt.Sprintf(`"structuredContent":{"rows":%d}`, rows),
+	}
 }
+
+// modernMeta is what each request carries where there is no handshake.
+const modernMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"` + modern + `",` +
+	`"io.modelcontextprotocol/clientCapabilities":{}}`
 
 func (m message) body() string {
 	var params []string
@@ -77,7 +99,7 @@ func (m message) body() string {
 		params = append(params, fmt.Sprintf(`"name":%q,"arguments":%s`, m.tool, m.arguments))
 	}
 	if m.revision == modern {
-		params = append(params, `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`)
+		params = append(params, modernMeta)
 	}
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":{%s}}`, m.method, strings.Join(params, ","))
 }
