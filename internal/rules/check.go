@@ -15,75 +15,6 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// Plan runs the rules of one type.
-type Plan struct {
-	checker *Checker
-	root    *shape.Shape
-	ruled   bool // some rule exists, or may
-	untyped bool // some rule is on an interface
-	dives   bool // some rule is on items
-
-	// nested lists, for each struct, the fields with more structs inside.
-	nested map[*shape.Shape][]nestedField
-}
-
-type nestedField struct {
-	*shape.Field
-	dives int // container levels that the validator enters by itself
-}
-
-// Plan prepares the rules of root. Faults in fields that are hidden, or that
-// JSON does not see, are not reported: a caller could not mend them.
-func (c *Checker) Plan(root *shape.Shape) *Plan {
-	p := &Plan{checker: c, root: root, ruled: c.own, nested: map[*shape.Shape][]nestedField{}}
-	eachField(root.Type, "", map[reflect.Type]bool{}, func(_ reflect.Type, field reflect.StructField, _ string) bool {
-		set := c.Of(field)
-		if len(set.Rules) > 0 || set.Items != nil {
-			p.ruled, p.dives = true, p.dives || set.Items != nil
-			p.untyped = p.untyped || innermost(field.Type).Kind() == reflect.Interface
-		}
-		return !set.Skip
-	})
-	p.noteNested(root, map[*shape.Shape]bool{})
-	return p
-}
-
-// Dives reports whether the validator enters lists or maps by itself. It then
-// spells out the whole path of each value inside.
-func (p *Plan) Dives() bool { return p.dives }
-
-func innermost(t reflect.Type) reflect.Type {
-	for seen := map[reflect.Type]bool{}; !seen[t] && (t.Kind() == reflect.Pointer || isContainer(t)); t = t.Elem() {
-		seen[t] = true
-	}
-	return t
-}
-
-func (p *Plan) noteNested(s *shape.Shape, seen map[*shape.Shape]bool) {
-	if s == nil || seen[s] || s.Kind == shape.Converted {
-		return
-	}
-	seen[s] = true
-	p.noteNested(s.Elem, seen)
-	for i := range s.Fields {
-		f := &s.Fields[i]
-		if !isRecord(innermost(f.Go.Type)) || p.checker.Of(f.Go).Shallow() || p.checker.Unreached(f) {
-			continue
-		}
-		dives := 0
-		for set := p.checker.Of(f.Go); set.Items != nil; set = set.Items {
-			dives++
-		}
-		p.nested[s] = append(p.nested[s], nestedField{f, dives})
-		p.noteNested(f.Shape, seen)
-	}
-}
-
-// Unreached reports whether a tag on an embedded struct turns f's rules off.
-func (c *Checker) Unreached(f *shape.Field) bool {
-	return slices.ContainsFunc(f.Via, func(via reflect.StructField) bool { return c.Of(via).Shallow() })
-}
-
 // Check returns an [issue.List] if value breaks a rule. Any other error is the
 // server's fault.
 func (p *Plan) Check(ctx context.Context, value reflect.Value) error {
@@ -91,23 +22,18 @@ func (p *Plan) Check(ctx context.Context, value reflect.Value) error {
 		return nil
 	}
 	r := run{Plan: p, ctx: ctx}
-	err := safe.Do(func() error { return r.visit(p.root, value, -1) })
-	if err != nil && p.untyped && isTypeMismatch(err) {
-		return issue.List{{Advice: "holds a value of a type that its rules do not allow; see the descriptions in the schema"}}
+	err := safe.Do(func() error { return r.visit(p.root, value, notCovered) })
+	if err == nil {
+		return r.issues.Err()
 	}
-	if err != nil {
-		return err
+	if p.untyped && isTypeMismatch(err) {
+		const advice = "holds a value of a type that its rules do not allow; see the descriptions in the schema"
+		return issue.List{{Advice: advice}}
 	}
-	return r.issues.Err()
+	return err
 }
 
-// isTypeMismatch recognises validator's panics over the content of an interface.
-func isTypeMismatch(err error) bool {
-	return slices.ContainsFunc([]string{"Bad field type", "hash of unhashable", "dive error"}, func(text string) bool {
-		return strings.Contains(err.Error(), text)
-	})
-}
-
+// run is the check of one value.
 type run struct {
 	*Plan
 	ctx    context.Context
@@ -115,17 +41,23 @@ type run struct {
 	issues issue.List
 }
 
+// notCovered, or less, says that the validator has not been to a value.
+const notCovered = -1
+
 // visit validates each struct that the validator has not reached. covered is
-// how many more container levels it has entered; below zero, it was not here.
+// how many more container levels it has entered from here.
 func (r *run) visit(s *shape.Shape, v reflect.Value, covered int) error {
+	if r.issues.Full() {
+		return nil
+	}
 	for s.Kind == shape.Pointer {
 		if v.IsNil() {
 			return nil
 		}
-		s, v = s.Elem, v.Elem()
+		s = s.Elem
+		v = v.Elem()
 	}
 	switch {
-	case r.issues.Full():
 	case isRecord(v.Type()):
 		return r.visitStruct(s, v, covered)
 	case s.Kind == shape.List:
@@ -152,17 +84,9 @@ func (r *run) enter(step issue.Step, s *shape.Shape, v reflect.Value, covered in
 }
 
 func (r *run) visitStruct(s *shape.Shape, v reflect.Value, covered int) error {
-	if covered < 0 && v.CanInterface() {
-		target := v
-		if v.CanAddr() {
-			target = v.Addr()
-		}
-		if err := r.checker.validate.StructCtx(r.ctx, target.Interface()); err != nil {
-			failures, ok := errors.AsType[validator.ValidationErrors](err)
-			if !ok {
-				return fmt.Errorf("validating %v: %w", v.Type(), err)
-			}
-			r.report(s, v, failures)
+	if covered <= notCovered && v.CanInterface() {
+		if err := r.validateStruct(s, v); err != nil {
+			return err
 		}
 	}
 	for _, f := range r.nested[s] {
@@ -177,11 +101,29 @@ func (r *run) visitStruct(s *shape.Shape, v reflect.Value, covered int) error {
 	return nil
 }
 
+func (r *run) validateStruct(s *shape.Shape, v reflect.Value) error {
+	target := v
+	if v.CanAddr() {
+		target = v.Addr() // spares a copy, and lets rules reach pointer methods
+	}
+	err := r.checker.validate.StructCtx(r.ctx, target.Interface())
+	if err == nil {
+		return nil
+	}
+	failures, ok := errors.AsType[validator.ValidationErrors](err)
+	if !ok {
+		return fmt.Errorf("validating %v: %w", v.Type(), err)
+	}
+	r.report(s, v, failures)
+	return nil
+}
+
 type entry struct {
 	name  string
 	value reflect.Value
 }
 
+// sortedEntries makes the same input give the same issues, however many it has.
 func sortedEntries(m reflect.Value) []entry {
 	entries := make([]entry, 0, m.Len())
 	for key, value := range m.Seq2() {

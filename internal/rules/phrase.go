@@ -11,28 +11,25 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
+// exampleTime shows a layout. Its day and hour cannot be taken for a month.
+var exampleTime = time.Date(2026, time.March, 25, 14, 30, 0, 0, time.UTC)
+
 // Phrase words a rule on a value of type t, as in "must be at most 100".
 // owner is the struct that declares the field, or nil if it is not known.
 func Phrase(rule Rule, t, owner reflect.Type) string {
 	t = shape.Indirect(t)
 	if len(rule.Either) > 0 {
-		phrases := make([]string, len(rule.Either))
-		for i, alternative := range rule.Either {
-			phrases[i] = Phrase(alternative, t, owner)
-			if i > 0 {
-				phrases[i] = strings.TrimPrefix(phrases[i], "must ")
-			}
-		}
-		return strings.Join(phrases, ", or ")
+		return alternativesPhrase(rule.Either, t, owner)
 	}
-	if len(rule.siblings()) > 0 {
+	if rule.readsSiblings() {
 		return relationPhrase(rule, t, owner)
+	}
+	if comparison, ok := rule.Comparison(); ok {
+		return comparisonPhrase(comparison, rule.Param, t)
 	}
 	switch rule.Name {
 	case "required":
 		return requiredPhrase(t)
-	case "len", "min", "max", "eq", "ne", "lt", "lte", "gt", "gte":
-		return boundPhrase(rule, t)
 	case "oneof", "oneofci":
 		return "must be one of " + choices(rule, t)
 	case "noneof", "noneofci":
@@ -40,8 +37,7 @@ func Phrase(rule Rule, t, owner reflect.Type) string {
 	case "unique":
 		return uniquePhrase(rule, t, owner)
 	case "datetime":
-		example := time.Date(2026, time.March, 25, 14, 30, 0, 0, time.UTC).Format(rule.Param)
-		return "must be a date or time written like " + strconv.Quote(example)
+		return "must be a date or time written like " + strconv.Quote(exampleTime.Format(rule.Param))
 	}
 	if form, ok := forms[rule.Name]; ok {
 		return "must be " + form
@@ -50,6 +46,14 @@ func Phrase(rule Rule, t, owner reflect.Type) string {
 		return lead + " " + strconv.Quote(rule.Param)
 	}
 	return "must satisfy the rule " + strconv.Quote(rule.Text)
+}
+
+func alternativesPhrase(alternatives []Rule, t, owner reflect.Type) string {
+	phrase := Phrase(alternatives[0], t, owner)
+	for _, alternative := range alternatives[1:] {
+		phrase += ", or " + strings.TrimPrefix(Phrase(alternative, t, owner), "must ")
+	}
+	return phrase
 }
 
 func requiredPhrase(t reflect.Type) string {
@@ -62,33 +66,17 @@ func requiredPhrase(t reflect.Type) string {
 	return "must not be empty"
 }
 
-func isNumeric(t reflect.Type) bool {
-	zero := reflect.Zero(t)
-	return zero.CanInt() || zero.CanUint() || zero.CanFloat()
-}
-
-var (
-	comparisons = map[string]string{
-		"len": "exactly", "eq": "exactly", "min": "at least", "gte": "at least", "max": "at most", "lte": "at most",
-		"gt": "more than", "lt": "less than", "ne": "other than",
-	}
-	timeComparisons = map[string]string{
-		"min": "at or after", "gte": "at or after", "max": "at or before", "lte": "at or before",
-		"gt": "after", "lt": "before", "eq": "the same time as", "ne": "a different time from",
-	}
-)
-
-func boundPhrase(rule Rule, t reflect.Type) string {
-	comparison := comparisons[rule.Name]
+func comparisonPhrase(comparison Comparison, limit string, t reflect.Type) string {
 	switch {
 	case isTime(t):
-		return "must be " + timeComparisons[rule.Name] + " the present time"
-	case t.Kind() == reflect.String && (rule.Name == "eq" || rule.Name == "ne"):
-		return "must be " + comparison + " " + strconv.Quote(rule.Param)
+		// For a time the validator ignores the parameter.
+		return "must be " + comparison.timeWords + " the present time"
+	case comparison.ComparesText(t):
+		return "must be " + comparison.words + " " + strconv.Quote(limit)
 	case unit(t) != "":
-		return "must have " + comparison + " " + issue.Count(rule.Param, unit(t))
+		return "must have " + comparison.words + " " + issue.Count(limit, unit(t))
 	}
-	return "must be " + comparison + " " + rule.Param
+	return "must be " + comparison.words + " " + limit
 }
 
 // unit returns what a length counts in t, or "" if t has no length.
@@ -125,7 +113,8 @@ func enumText(t reflect.Type, number string) (string, bool) {
 	if err != nil || !isNumeric(t) {
 		return "", false
 	}
-	return marshaledText(reflect.ValueOf(n).Convert(t))
+	text, ok := marshalText(reflect.ValueOf(n).Convert(t))
+	return issue.Quote(text), ok
 }
 
 func uniquePhrase(rule Rule, t, owner reflect.Type) string {
@@ -144,24 +133,37 @@ func relationPhrase(rule Rule, t, owner reflect.Type) string {
 	for i, name := range names {
 		names[i] = siblingName(owner, name)
 	}
-	if operator, ok := rule.fieldComparison(); ok {
-		switch {
-		case isTime(t):
-			return "must be " + timeComparisons[operator] + " " + names[0]
-		case operator == "eq":
-			return "must equal " + names[0]
-		case operator == "ne":
-			return "must differ from " + names[0]
-		case unit(t) != "":
-			return "must have a length " + comparisons[operator] + " that of " + names[0]
-		}
-		return "must be " + comparisons[operator] + " " + names[0]
+	if comparison, ok := rule.fieldComparison(); ok {
+		return fieldComparisonPhrase(comparison, names[0], t)
 	}
-	if !rule.conditional() {
-		return textRules[rule.Name] + " " + names[0]
+	if rule.conditional() {
+		return conditionPhrase(rule, names)
 	}
+	return textRules[rule.Name] + " " + names[0]
+}
+
+func fieldComparisonPhrase(comparison Comparison, sibling string, t reflect.Type) string {
+	switch {
+	case isTime(t):
+		return "must be " + comparison.timeWords + " " + sibling
+	case comparison.Exact():
+		return "must equal " + sibling
+	case !comparison.Bounds():
+		return "must differ from " + sibling
+	case unit(t) != "":
+		return "must have a length " + comparison.words + " that of " + sibling
+	}
+	return "must be " + comparison.words + " " + sibling
+}
+
+// conditionPhrase words required_if and its kin. names are the JSON names of the
+// fields that the rule reads.
+func conditionPhrase(rule Rule, names []string) string {
 	effect, condition, _ := strings.Cut(rule.Name, "_")
-	lead := map[string]string{"required": "is required", "excluded": "must be left out", "skip": "is required"}[effect]
+	lead := "is required"
+	if effect == "excluded" {
+		lead = "must be left out"
+	}
 	switch condition {
 	case "with":
 		return lead + " when " + strings.Join(names, " or ") + " is given"
@@ -172,26 +174,16 @@ func relationPhrase(rule Rule, t, owner reflect.Type) string {
 	case "without_all":
 		return lead + " when none of " + strings.Join(names, ", ") + " is given"
 	}
-	var tests []string
-	for pair := range slices.Chunk(rule.Words(), 2) {
-		tests = append(tests, siblingName(owner, pair[0])+" is "+strconv.Quote(pair[len(pair)-1]))
+
+	// The other conditions pair each field with a value.
+	pairs := slices.Collect(slices.Chunk(rule.Words(), 2))
+	tests := make([]string, len(pairs))
+	for i, pair := range pairs {
+		tests[i] = names[i] + " is " + strconv.Quote(pair[len(pair)-1])
 	}
-	if condition == "if" || effect == "skip" {
+	// Despite its name, skip_unless requires a value just when required_if does.
+	if condition == "if" || rule.MaySkip() {
 		return lead + " when " + strings.Join(tests, " and ")
 	}
 	return lead + " unless " + strings.Join(tests, " or ")
-}
-
-// siblingName turns a path of Go field names into JSON names.
-func siblingName(owner reflect.Type, path string) string {
-	var names []string
-	for part := range strings.SplitSeq(path, ".") {
-		if owner != nil && owner.Kind() == reflect.Struct {
-			if field, ok := owner.FieldByName(part); ok {
-				part, owner = jsonName(field), shape.Indirect(field.Type)
-			}
-		}
-		names = append(names, part)
-	}
-	return strings.Join(names, ".")
 }

@@ -2,18 +2,15 @@ package rules
 
 import (
 	"cmp"
-	"encoding"
 	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-playground/validator/v10"
 
 	"github.com/mcproc/mcproc/internal/issue"
-	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -29,46 +26,70 @@ func (r *run) report(s *shape.Shape, v reflect.Value, failures validator.Validat
 	var first []fault
 	keys := keyIndexes{}
 	for _, failure := range failures {
-		namespace := failure.StructNamespace()
-		rank, _ := slices.BinarySearchFunc(first, namespace, func(f fault, other string) int {
-			own := f.StructNamespace()
-			return cmp.Or(cmp.Compare(len(own), len(other)), cmp.Compare(own, other))
-		})
+		rank, _ := slices.BinarySearchFunc(first, failure.StructNamespace(), compareNamespace)
 		if rank == issue.Max {
 			continue
 		}
 		at := cursor{shape: s, value: v, path: slices.Clone(r.path), keys: keys}
-		if at.follow(strings.TrimPrefix(namespace, v.Type().Name()+".")) {
-			first = slices.Insert(first, rank, fault{failure, at})[:min(len(first)+1, issue.Max)]
+		if mendable := at.follow(namespaceIn(v.Type(), failure)); !mendable {
+			continue
 		}
+		first = slices.Insert(first, rank, fault{failure, at})
+		first = first[:min(len(first), issue.Max)]
 	}
 	for _, f := range first {
-		r.issues.Add(f.at.path, advice(f, &f.at))
+		r.issues.Add(f.at.path, f.advice())
 	}
 }
 
-func advice(failure validator.FieldError, at *cursor) string {
-	rule := parseRule(failure.Tag())
-	if len(rule.Either) == 0 {
-		if _, named := forms[rule.Name]; !named {
-			rule = parseRule(failure.ActualTag()) // what an alias stands for
-		}
-		if rule.Param = failure.Param(); rule.Param != "" && len(rule.Either) == 0 {
-			rule.Text = rule.Name + "=" + rule.Param
-		}
-	}
-	got := reflect.ValueOf(failure.Value())
+// compareNamespace puts shorter ones first, so that [9] comes before [10].
+func compareNamespace(f fault, other string) int {
+	own := f.StructNamespace()
+	return cmp.Or(cmp.Compare(len(own), len(other)), cmp.Compare(own, other))
+}
+
+// advice says what the caller should send instead.
+func (f fault) advice() string {
+	rule := f.rule()
+	got := reflect.ValueOf(f.Value())
 	if isAbsent(got) && !rule.conditional() {
 		return "is required"
 	}
-	phrase := Phrase(rule, cmp.Or(failure.Type(), reflect.TypeFor[any]()), at.owner)
-	if at.key.IsValid() && at.key.CanInterface() && failure.Value() == at.key.Interface() {
+	phrase := Phrase(rule, cmp.Or(f.Type(), reflect.TypeFor[any]()), f.at.owner)
+	if f.isOfKey() {
 		return "as a key, " + phrase
 	}
 	if rule.conditional() || rule.Name == "required" || rule.Name == "unique" {
-		return phrase
+		return phrase // the value would add nothing
 	}
-	return phrase + describe(rule, got)
+	if sent := describe(rule, got); sent != "" {
+		return phrase + ", got " + sent
+	}
+	return phrase
+}
+
+// rule returns the rule that failed. The validator gives alternatives whole, but
+// any other rule as a name and a parameter apart.
+func (f fault) rule() Rule {
+	rule := parseRule(f.Tag())
+	if len(rule.Either) > 0 {
+		return rule
+	}
+	if _, worded := forms[rule.Name]; !worded {
+		rule = parseRule(f.ActualTag()) // what an alias stands for
+	}
+	rule.Param = f.Param()
+	if rule.Param != "" && len(rule.Either) == 0 {
+		rule.Text = rule.Name + "=" + rule.Param
+	}
+	return rule
+}
+
+// isOfKey reports whether a map's key failed. The validator gives a key and its
+// value one namespace, so only the failed value tells them apart.
+func (f fault) isOfKey() bool {
+	key := f.at.key
+	return key.IsValid() && key.CanInterface() && f.Value() == key.Interface()
 }
 
 func isAbsent(v reflect.Value) bool {
@@ -79,59 +100,23 @@ func isAbsent(v reflect.Value) bool {
 	return !v.IsValid()
 }
 
-// describe says what the caller sent, if that can be said briefly.
+// describe says what the caller sent, as rule sees it. It returns "" if that
+// cannot be said briefly.
 func describe(rule Rule, v reflect.Value) string {
-	_, measures := comparisons[rule.Name]
-	if text, ok := marshaledText(v); ok {
-		return ", got " + text
+	if text, ok := marshalText(v); ok {
+		return issue.Quote(text)
 	}
+	comparison, compares := rule.Comparison()
+	countsLength := compares && !comparison.ComparesText(v.Type())
 	switch {
-	case v.Kind() == reflect.String && measures && rule.Name != "eq" && rule.Name != "ne":
-		return ", got " + strconv.Itoa(utf8.RuneCountInString(v.String()))
+	case v.Kind() == reflect.String && countsLength:
+		return strconv.Itoa(utf8.RuneCountInString(v.String()))
 	case v.Kind() == reflect.String:
-		return ", got " + issue.Quote(v.String())
-	case isContainer(v.Type()) && measures:
-		return ", got " + strconv.Itoa(v.Len())
+		return issue.Quote(v.String())
+	case isContainer(v.Type()) && countsLength:
+		return strconv.Itoa(v.Len())
 	case isNumeric(v.Type()) || v.Kind() == reflect.Bool:
-		return ", got " + issue.Excerpt(fmt.Sprint(v))
+		return issue.Excerpt(fmt.Sprint(v))
 	}
 	return ""
-}
-
-func marshaledText(v reflect.Value) (quoted string, ok bool) {
-	text, ok := textOf(v)
-	return issue.Quote(text), ok
-}
-
-func textOf(v reflect.Value) (string, bool) {
-	if !v.CanInterface() {
-		return "", false
-	}
-	marshaler, ok := reflect.TypeAssert[encoding.TextMarshaler](v)
-	if !ok {
-		return "", false
-	}
-	var text []byte
-	err := safe.Do(func() (err error) {
-		text, err = marshaler.MarshalText()
-		return err
-	})
-	return string(text), err == nil
-}
-
-// keyName returns a map key as JSON spells it.
-func keyName(key reflect.Value) string {
-	if key.Kind() == reflect.String {
-		return key.String()
-	}
-	if text, ok := textOf(key); ok {
-		return text
-	}
-	switch {
-	case key.CanInt():
-		return strconv.FormatInt(key.Int(), 10)
-	case key.CanUint():
-		return strconv.FormatUint(key.Uint(), 10)
-	}
-	return fmt.Sprint(key)
 }

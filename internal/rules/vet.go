@@ -1,25 +1,24 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/go-playground/validator/v10"
-
-	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
 // Vet returns an error for each rule in t that would make the validator panic,
-// or that no value could pass.
+// or that no value could pass. It looks at fields that do not travel too, since
+// the validator runs their rules all the same.
 func (c *Checker) Vet(t reflect.Type) []error {
+	if c.tagNameErr != nil {
+		return []error{shape.FieldError("", c.tagNameErr)}
+	}
 	var errs []error
-	eachField(t, "", map[reflect.Type]bool{}, func(owner reflect.Type, field reflect.StructField, path string) bool {
+	eachField(t, func(owner reflect.Type, field reflect.StructField, path string) bool {
 		set := c.Of(field)
 		for _, err := range c.vetSet(set, field.Type, owner) {
 			errs = append(errs, shape.FieldError(path, err))
@@ -28,49 +27,6 @@ func (c *Checker) Vet(t reflect.Type) []error {
 	})
 	return errs
 }
-
-// eachField visits the fields that the validator can reach from t, whether or
-// not JSON sees them. It enters a field's type if visit returns true.
-func eachField(t reflect.Type, path string, seen map[reflect.Type]bool,
-	visit func(owner reflect.Type, field reflect.StructField, path string) bool,
-) {
-	if seen[t] {
-		return
-	}
-	seen[t] = true
-	if t.Kind() == reflect.Pointer || isContainer(t) {
-		eachField(t.Elem(), path, seen, visit)
-	}
-	if !isRecord(t) {
-		return
-	}
-	for field := range t.Fields() {
-		at := path
-		if !field.Anonymous {
-			at = shape.Join(path, jsonName(field))
-		}
-		if (field.IsExported() || field.Anonymous) && visit(t, field, at) {
-			eachField(field.Type, at, seen, visit)
-		}
-	}
-}
-
-func jsonName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	if name == "-" {
-		return field.Name
-	}
-	return cmp.Or(name, field.Name)
-}
-
-func isContainer(t reflect.Type) bool {
-	return t.Kind() == reflect.Slice || t.Kind() == reflect.Array || t.Kind() == reflect.Map
-}
-
-// isRecord reports whether the validator looks at t's fields.
-func isRecord(t reflect.Type) bool { return t.Kind() == reflect.Struct && !isTime(t) }
-
-func isTime(t reflect.Type) bool { return t.ConvertibleTo(reflect.TypeFor[time.Time]()) }
 
 func (c *Checker) vetSet(set *Set, declared, owner reflect.Type) []error {
 	t := shape.Indirect(declared)
@@ -81,39 +37,50 @@ func (c *Checker) vetSet(set *Set, declared, owner reflect.Type) []error {
 		}
 	}
 	if len(errs) == 0 && declared.Kind() == reflect.Pointer {
-		errs = c.vetNil(set, declared, owner)
-	}
-	switch {
-	case set.Items == nil:
-	case c.standsIn(t):
-		errs = append(errs, c.vetSet(set.Items, reflect.TypeFor[any](), owner)...)
-	case !isContainer(t):
-		errs = append(errs, fmt.Errorf(`validate rule "dive" does not apply to %v; use it on a slice, array or map`, t))
-	case set.Keys != nil && t.Kind() != reflect.Map:
-		errs = append(errs, fmt.Errorf(`validate rule "keys" does not apply to %v; use it on a map`, t))
-	default:
-		if set.Keys != nil {
-			errs = append(errs, c.vetSet(set.Keys, t.Key(), owner)...)
+		if err := c.vetNil(set, declared, owner); err != nil {
+			errs = append(errs, err)
 		}
-		errs = append(errs, c.vetSet(set.Items, t.Elem(), owner)...)
+	}
+	if set.Items != nil {
+		errs = append(errs, c.vetDive(set, t, owner)...)
 	}
 	return errs
 }
 
-// vetNil catches a rule after required_if and its kin, which validator also
-// runs on a nil pointer.
-func (c *Checker) vetNil(set *Set, pointer, owner reflect.Type) []error {
-	if len(set.Rules) < 2 || !set.Rules[0].conditional() {
+// vetDive vets the rules for the keys and items of t.
+func (c *Checker) vetDive(set *Set, t, owner reflect.Type) []error {
+	if c.standsIn(t) {
+		return c.vetSet(set.Items, reflect.TypeFor[any](), owner)
+	}
+	if !isContainer(t) {
+		return []error{fmt.Errorf(`validate rule "dive" does not apply to %v; use it on a slice, array or map`, t)}
+	}
+	var errs []error
+	if set.Keys != nil {
+		if t.Kind() != reflect.Map {
+			return []error{fmt.Errorf(`validate rule "keys" does not apply to %v; use it on a map`, t)}
+		}
+		errs = c.vetSet(set.Keys, t.Key(), owner)
+	}
+	return append(errs, c.vetSet(set.Items, t.Elem(), owner)...)
+}
+
+// vetNil catches a rule after required_if and its kin. The validator stops at a
+// nil pointer before any other first rule, but after these it runs the rest.
+func (c *Checker) vetNil(set *Set, pointer, owner reflect.Type) error {
+	if len(set.Rules) == 0 || !set.Rules[0].conditional() {
 		return nil
 	}
+	condition := set.Rules[0]
 	for _, rule := range set.Rules[1:] {
 		if rule.Omits() {
 			break
 		}
-		if !rule.conditional() && isBuiltIn(rule) {
-			if _, err := c.fails(reflect.Zero(pointer), owner, set.Rules[0].Text+","+rule.Text); err != nil {
-				return []error{fmt.Errorf(`validate rule %q cannot run on a nil pointer; put "omitempty" before it`, rule.Text)}
-			}
+		if rule.conditional() || !isBuiltIn(rule) {
+			continue
+		}
+		if _, err := c.try(reflect.Zero(pointer), owner, condition.Text+","+rule.Text); err != nil {
+			return fmt.Errorf(`validate rule %q cannot run on a nil pointer; put "omitempty" before it`, rule.Text)
 		}
 	}
 	return nil
@@ -121,78 +88,93 @@ func (c *Checker) vetNil(set *Set, pointer, owner reflect.Type) []error {
 
 func (c *Checker) vetRule(rule Rule, t, owner reflect.Type) error {
 	if len(rule.Either) > 0 {
-		var errs []error
-		for _, alternative := range rule.Either {
-			if alternative.Steers() {
-				return fmt.Errorf("validate rule %q cannot be an alternative; set it off with a comma", alternative.Text)
-			}
-			errs = append(errs, c.vetRule(alternative, t, owner))
-		}
-		return cmp.Or(errs...)
+		return c.vetAlternatives(rule.Either, t, owner)
 	}
-	switch {
-	case rule.Name == "keys" || rule.Name == "endkeys":
+	if rule.Name == "keys" || rule.Name == "endkeys" {
 		return errors.New(`validate rules for keys are written "dive,keys,...,endkeys"`)
-	case !knows(c.validate, rule):
-		return fmt.Errorf("unknown validate rule %q; correct it, or pass the validator that defines it in Validation.Validator", rule.Text)
-	case rule.Steers() || !isBuiltIn(rule):
-		return nil
 	}
+	if !knows(c.validate, rule) {
+		return fmt.Errorf("unknown validate rule %q; correct it, or pass the validator that defines it in "+
+			"Validation.Validator", rule.Text)
+	}
+	if rule.Steers() || !isBuiltIn(rule) {
+		return nil // only the service knows what its own rules apply to
+	}
+	if err := c.vetSiblings(rule, t, owner); err != nil {
+		return err
+	}
+	return c.vetType(rule, t, owner)
+}
+
+func (c *Checker) vetAlternatives(alternatives []Rule, t, owner reflect.Type) error {
+	if i := slices.IndexFunc(alternatives, Rule.Steers); i >= 0 {
+		return fmt.Errorf("validate rule %q cannot be an alternative; set it off with a comma", alternatives[i].Text)
+	}
+	for _, alternative := range alternatives {
+		if err := c.vetRule(alternative, t, owner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// vetSiblings checks the other fields that a rule reads.
+func (c *Checker) vetSiblings(rule Rule, t, owner reflect.Type) error {
+	// Between two kinds the validator fails every comparison but nefield.
+	comparison, compares := rule.fieldComparison()
+	needsOneKind := compares && comparison.Bounds()
+
 	for _, name := range rule.siblings() {
 		sibling, ok := siblingType(owner, name)
 		if !ok {
 			return fmt.Errorf("validate rule %q: %v has no field %s; use the field's Go name", rule.Text, owner, name)
 		}
-		operator, compares := rule.fieldComparison()
-		if compares && operator != "ne" && sibling.Kind() != t.Kind() && !c.standsIn(t) && !c.standsIn(sibling) {
-			return fmt.Errorf("validate rule %q compares %v with %v, so no value passes; give both one type", rule.Text, t, sibling)
+		kindsAreKnown := !c.standsIn(t) && !c.standsIn(sibling)
+		if needsOneKind && kindsAreKnown && sibling.Kind() != t.Kind() {
+			return fmt.Errorf("validate rule %q compares %v with %v, so no value passes; give both one type",
+				rule.Text, t, sibling)
 		}
-	}
-	if t.Kind() == reflect.Interface {
-		return nil
-	}
-	if _, err := c.fails(sample(t), owner, rule.Text); err != nil {
-		return fmt.Errorf("validate rule %q does not apply to %v (%w); correct or remove it", rule.Text, t, err)
-	}
-	if needsText(rule) && !isText(t) && !c.standsIn(t) {
-		return fmt.Errorf(`validate rule %q applies to strings, not to %v; remove it, or put "dive" before it for a list's items`, rule.Text, t)
 	}
 	return nil
 }
 
-// standsIn reports whether the validator may check some other value in t's place.
-func (c *Checker) standsIn(t reflect.Type) bool {
-	return t.Kind() == reflect.Interface || c.own && t.PkgPath() != "" ||
-		reflect.PointerTo(t).Implements(reflect.TypeFor[validator.Valuer]())
+// vetType checks that a built-in rule applies to a value of type t.
+func (c *Checker) vetType(rule Rule, t, owner reflect.Type) error {
+	if t.Kind() == reflect.Interface {
+		return nil // each call brings its own type
+	}
+	if _, err := c.try(sample(t), owner, rule.Text); err != nil {
+		return fmt.Errorf("validate rule %q does not apply to %v (%w); correct or remove it", rule.Text, t, err)
+	}
+	// Most rules for strings do not panic on another type. They test the text
+	// that reflect makes of it, such as "<[]string Value>".
+	if needsText(rule) && !isText(t) && !c.standsIn(t) {
+		return fmt.Errorf(`validate rule %q applies to strings, not to %v; `+
+			`remove it, or put "dive" before it for a list's items`, rule.Text, t)
+	}
+	return nil
 }
 
-func isText(t reflect.Type) bool {
-	return t.Kind() == reflect.String || t.Implements(reflect.TypeFor[fmt.Stringer]())
+// notOnlyForText lists the built-in rules that apply to more than strings,
+// beside the comparisons and those that read other fields.
+var notOnlyForText = []string{
+	"required", "isdefault", "oneof", "noneof", "unique",
+	"boolean", "numeric", "number", "latitude", "longitude", "port", "json", "luhn_checksum",
+	"country_code", "eu_country_code", "iso3166_1_alpha_numeric", "iso3166_1_alpha_numeric_eu", "iso4217_numeric",
 }
 
 // needsText reports whether a built-in rule is one of the many for strings alone.
 func needsText(rule Rule) bool {
-	return len(rule.siblings()) == 0 && !slices.Contains([]string{
-		"required", "isdefault", "len", "min", "max", "eq", "ne", "lt", "lte", "gt", "gte", "oneof", "noneof", "unique",
-		"boolean", "numeric", "number", "latitude", "longitude", "port", "json", "luhn_checksum", "country_code",
-		"eu_country_code", "iso3166_1_alpha_numeric", "iso3166_1_alpha_numeric_eu", "iso4217_numeric",
-	}, rule.Name)
+	_, compares := rule.Comparison()
+	return !compares && !rule.readsSiblings() && !slices.Contains(notOnlyForText, rule.Name)
 }
-
-// knows reports whether v can parse rule. Nothing runs on nil after omitempty.
-func knows(v *validator.Validate, rule Rule) bool {
-	return safe.Do(func() error { return v.Var(nil, "omitempty,"+rule.Text) }) == nil
-}
-
-// isBuiltIn is false for a rule that runs the service's own code.
-func isBuiltIn(rule Rule) bool { return rule.Name != "validateFn" && knows(stock(), rule) }
 
 // siblingType follows a path such as Inner.Items[0].Name from owner.
 func siblingType(owner reflect.Type, path string) (reflect.Type, bool) {
 	t := owner
 	for part := range strings.SplitSeq(path, ".") {
 		if t.Kind() == reflect.Interface {
-			break
+			break // the rest depends on the value
 		}
 		if t.Kind() != reflect.Struct {
 			return nil, false
@@ -203,8 +185,10 @@ func siblingType(owner reflect.Type, path string) (reflect.Type, bool) {
 			return nil, false
 		}
 		t = shape.Indirect(field.Type)
-		for n := strings.Count(part, "["); n > 0 && isContainer(t); n-- {
-			t = shape.Indirect(t.Elem())
+		for range strings.Count(part, "[") {
+			if isContainer(t) {
+				t = shape.Indirect(t.Elem())
+			}
 		}
 	}
 	return t, true
@@ -220,15 +204,4 @@ func sample(t reflect.Type) reflect.Value {
 		list.Index(0).Set(reflect.New(t.Elem().Elem()))
 	}
 	return list
-}
-
-// fails runs tag on a value as a field of a zero owner. The error is a panic.
-func (c *Checker) fails(value reflect.Value, owner reflect.Type, tag string) (bool, error) {
-	return safe.Get(func() bool {
-		if isRecord(shape.Indirect(value.Type())) {
-			// Without a key the validator ignores a struct's tag.
-			return c.validate.VarWithKey("value", value.Interface(), tag+",nostructlevel") != nil
-		}
-		return c.validate.VarWithValue(value.Interface(), reflect.New(owner).Interface(), tag) != nil
-	})
 }

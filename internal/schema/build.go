@@ -1,13 +1,9 @@
-// Package schema turns the shape of a Go type into a JSON Schema.
 package schema
 
 import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
@@ -30,21 +26,27 @@ type Result struct {
 // Structs are closed unless open is set.
 func Input(s *shape.Shape, checker *rules.Checker, open bool) Result {
 	b := builder{input: true, checker: checker, open: open}
-	result := b.root(s)
+	b.document(s)
 	if len(b.defs) > 0 {
-		result.Warnings = append(result.Warnings, "the input is recursive, and some clients reject $ref; flatten it if they matter")
+		b.warn("", "the input is recursive, and some clients reject $ref; flatten it if they matter")
 	}
-	return result
+	return b.result
 }
 
 // Output returns a schema that every non-nil value of the shape fits.
-func Output(s *shape.Shape) Result { return new(builder).root(s) }
+func Output(s *shape.Shape) Result {
+	var b builder
+	b.document(s)
+	return b.result
+}
 
+// builder builds one document.
 type builder struct {
-	input, open bool
-	checker     *rules.Checker
+	input   bool
+	open    bool           // an input's structs admit unknown keys
+	checker *rules.Checker // nil for an output
 
-	building map[definitionKey]*definition
+	building map[definitionKey]*definition // the types on the way here, and those in defs
 	defs     jsonschema.Definitions
 	nodes    int
 	result   Result
@@ -59,29 +61,23 @@ type place struct {
 // circumstances are what can give one type two schemas.
 type circumstances struct {
 	unruled       bool // the validator does not come here
-	unaddressable bool
+	unaddressable bool // encoding/json calls no pointer method here
 }
 
-type definitionKey struct {
-	reflect.Type
-	routed bool
-	circumstances
-}
+// document builds the whole schema into b.result.
+func (b *builder) document(s *shape.Shape) {
+	b.building = map[definitionKey]*definition{}
+	b.defs = jsonschema.Definitions{}
 
-// definition gets a name once its type is met inside itself.
-type definition struct{ name string }
-
-func (b *builder) root(s *shape.Shape) Result {
-	b.building, b.defs = map[definitionKey]*definition{}, jsonschema.Definitions{}
 	root := b.build(s.Deref(), place{})
-	if def := b.defs[strings.TrimPrefix(root.Ref, defsPrefix)]; def != nil {
-		root = clone(def)
-	}
+	// Clients look for "type" and "properties" at the root, and follow no $ref there.
+	root = b.inline(root)
 	if root.Type == "object" && root.Properties == nil {
 		root.Properties = jsonschema.NewProperties()
 	}
 	root.Definitions = b.defs
 	spellOutEmpty(root)
+
 	data, err := json.Marshal(root)
 	if err == nil {
 		err = (*jsontext.Value)(&data).Format() // undoes HTML escaping, and finds repeated keywords
@@ -90,10 +86,7 @@ func (b *builder) root(s *shape.Shape) Result {
 		b.fail("", fmt.Errorf("a tag or hook gives a schema that is not valid JSON: %w", err))
 	}
 	b.result.JSON = data
-	return b.result
 }
-
-const defsPrefix = "#/$defs/"
 
 func (b *builder) fail(path string, err error) {
 	b.result.Errors = append(b.result.Errors, shape.FieldError(path, err))
@@ -106,11 +99,13 @@ func (b *builder) warn(path, text string) {
 	b.result.Warnings = append(b.result.Warnings, text)
 }
 
+// build returns the schema of a shape, which the caller may change.
 func (b *builder) build(s *shape.Shape, at place) *jsonschema.Schema {
-	if b.nodes++; b.nodes > maxNodes {
-		if b.nodes == maxNodes+1 {
-			b.fail("", fmt.Errorf("the schema has over %d nodes; use a smaller type, or write one with Schema", maxNodes))
-		}
+	b.nodes++
+	if b.nodes == maxNodes+1 {
+		b.fail("", fmt.Errorf("the schema has over %d nodes; use a smaller type, or write one with Schema", maxNodes))
+	}
+	if b.nodes > maxNodes {
 		return &jsonschema.Schema{}
 	}
 	if s.Kind == shape.Pointer {
@@ -118,48 +113,74 @@ func (b *builder) build(s *shape.Shape, at place) *jsonschema.Schema {
 		return b.nullable(b.build(s.Elem, at))
 	}
 	if s.NeedsAddress && at.unaddressable {
-		return &jsonschema.Schema{}
+		return &jsonschema.Schema{} // its marshaler may not be called, so nothing is certain
 	}
-	key := definitionKey{s.Type, s.Routed, at.circumstances}
-	if def := b.building[key]; def != nil {
-		if def.name == "" {
-			def.name = b.reserve(s.Type.Name())
-		}
-		return &jsonschema.Schema{Ref: defsPrefix + def.name}
-	}
-	def := &definition{}
-	b.building[key] = def
-	built := b.withHooks(s, at)
-	if def.name == "" {
-		delete(b.building, key)
-		return built
-	}
-	b.defs[def.name] = built
-	return &jsonschema.Schema{Ref: defsPrefix + def.name}
+	return b.inlineOrDefine(s, at)
 }
 
-var unsafeInName = regexp.MustCompile(`\[.*|[^A-Za-z0-9_]`)
+// plain returns the schema of a shape before its hooks have their say.
+func (b *builder) plain(s *shape.Shape, at place) *jsonschema.Schema {
+	switch s.Kind {
+	case shape.Converted:
+		return b.converted(s, at)
+	case shape.List:
+		return b.list(s, at)
+	case shape.Map:
+		return b.dictionary(s, at)
+	case shape.Struct:
+		return b.object(s, at)
+	}
+	return leaf(s, b.input)
+}
 
-// reserve returns an unused name in $defs.
-func (b *builder) reserve(typeName string) string {
-	base := unsafeInName.ReplaceAllString(typeName, "")
-	if base == "" {
-		base = "Type"
+// converted returns the schema of the wire type. It goes by types alone: no
+// function of a Convert is called.
+func (b *builder) converted(s *shape.Shape, at place) *jsonschema.Schema {
+	at.unruled = true // the validator sees the Go value, never the wire's
+	at.unaddressable = false
+	wire := b.build(s.Elem, at)
+	if s.Type.Kind() == reflect.Pointer || s.Type.Kind() == reflect.Interface {
+		return b.nullable(wire)
 	}
-	name := base
-	for n := 2; b.defs[name] != nil; n++ {
-		name = base + strconv.Itoa(n)
+	return wire
+}
+
+func (b *builder) list(s *shape.Shape, at place) *jsonschema.Schema {
+	isArray := s.Type.Kind() == reflect.Array
+	if !isArray {
+		at.unaddressable = false // a slice's items have an address wherever it stands
 	}
-	b.defs[name] = &jsonschema.Schema{}
-	return name
+	list := &jsonschema.Schema{Type: "array", Items: b.build(s.Elem, at)}
+	if isArray {
+		list.MinItems = new(uint64(s.Type.Len()))
+		list.MaxItems = new(uint64(s.Type.Len()))
+	}
+	return list
+}
+
+func (b *builder) dictionary(s *shape.Shape, at place) *jsonschema.Schema {
+	at.unaddressable = !b.input // decoding fills a value of its own, then stores it
+	object := &jsonschema.Schema{Type: "object", AdditionalProperties: b.build(s.Elem, at)}
+	key := s.Key.Wire()
+	if b.input && isInteger(key) {
+		object.PropertyNames = quoted(key)
+	}
+	return object
 }
 
 // nullable admits null in an output. Inputs say "optional" instead.
 func (b *builder) nullable(s *jsonschema.Schema) *jsonschema.Schema {
-	if b.input || s.Type == "" && s.Ref == "" && len(s.AnyOf) == 0 {
+	if b.input {
 		return s
 	}
-	if n := len(s.AnyOf); n > 0 && s.AnyOf[n-1].Type == "null" {
+	return orNull(s)
+}
+
+// orNull returns a schema that admits null as well as what s does.
+func orNull(s *jsonschema.Schema) *jsonschema.Schema {
+	admitsAnything := s.Type == "" && s.Ref == "" && len(s.AnyOf) == 0
+	endsInNull := len(s.AnyOf) > 0 && isNull(s.AnyOf[len(s.AnyOf)-1])
+	if admitsAnything || endsInNull {
 		return s
 	}
 	either := &jsonschema.Schema{Description: s.Description, AnyOf: []*jsonschema.Schema{s, {Type: "null"}}}
@@ -167,31 +188,4 @@ func (b *builder) nullable(s *jsonschema.Schema) *jsonschema.Schema {
 	return either
 }
 
-// plain returns the schema of a shape before its hooks have their say.
-func (b *builder) plain(s *shape.Shape, at place) *jsonschema.Schema {
-	switch s.Kind {
-	case shape.Converted:
-		at.unruled, at.unaddressable = true, false
-		if kind := s.Type.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
-			return b.nullable(b.build(s.Elem, at))
-		}
-		return b.build(s.Elem, at)
-	case shape.List:
-		at.unaddressable = at.unaddressable && s.Type.Kind() == reflect.Array
-		list := &jsonschema.Schema{Type: "array", Items: b.build(s.Elem, at)}
-		if s.Type.Kind() == reflect.Array {
-			list.MinItems, list.MaxItems = new(uint64(s.Type.Len())), new(uint64(s.Type.Len()))
-		}
-		return list
-	case shape.Map:
-		at.unaddressable = !b.input
-		object := &jsonschema.Schema{Type: "object", AdditionalProperties: b.build(s.Elem, at)}
-		if key := s.Key.Wire(); b.input && (key.Kind == shape.Int || key.Kind == shape.Uint) {
-			object.PropertyNames = quoted(key)
-		}
-		return object
-	case shape.Struct:
-		return b.object(s, at)
-	}
-	return leaf(s, b.input)
-}
+func isNull(s *jsonschema.Schema) bool { return s.Type == "null" }

@@ -1,12 +1,9 @@
 package schema
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
-	"strings"
+	"slices"
 
 	"github.com/invopop/jsonschema"
 
@@ -14,6 +11,7 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
+// The methods by which a type shapes its own schema, as invopop defines them.
 type (
 	replacer interface{ JSONSchema() *jsonschema.Schema }
 	extender interface{ JSONSchemaExtend(*jsonschema.Schema) }
@@ -23,169 +21,134 @@ type (
 // withHooks returns the schema of a shape once its type's methods have spoken.
 func (b *builder) withHooks(s *shape.Shape, at place) *jsonschema.Schema {
 	if s.Kind == shape.Converted {
-		return b.plain(s, at)
+		return b.plain(s, at) // its hooks describe a form that does not travel
 	}
-	var schema *jsonschema.Schema
-	if err := safe.Do(func() error { schema = b.hooked(s, at); return nil }); err != nil {
+	hooked, err := safe.Get(func() *jsonschema.Schema { return b.hooked(s, at) })
+	if err != nil {
 		b.fail(at.path, fmt.Errorf("the schema hook of %v failed: %w", s.Type, err))
 		return &jsonschema.Schema{}
 	}
-	switch {
-	case schema == nil:
-		if b.input && at.path == "" && s.Kind == shape.Opaque && s.Type.Kind() == reflect.Struct {
-			b.warn("", "the input has its own UnmarshalJSON, so its schema is open; describe it with JSONSchemaAlias or Schema")
-		}
+	if hooked == nil {
+		b.warnOfOpenRoot(s, at)
 		return b.plain(s, at)
-	case b.input:
-		return schema
-	case s.Kind != shape.Opaque:
-		// The Go type says truly what is sent; the hook may speak of valid input.
-		plain := b.plain(s, at)
-		copyProse(plain, schema)
-		return plain
 	}
-	return b.fitMarshaler(loosen(schema), s.Type)
+
+	hooked = b.withhold(hooked, s)
+	if b.input {
+		return hooked
+	}
+	if s.Kind == shape.Opaque {
+		return fitMarshaler(loosen(hooked), s.Type)
+	}
+	// The Go type says truly what is sent; the hook may speak of valid input.
+	plain := b.plain(s, at)
+	copyProse(plain, hooked)
+	return plain
 }
 
-// hooked returns nil for a type with no hooks.
-func (b *builder) hooked(s *shape.Shape, at place) (schema *jsonschema.Schema) {
-	if alias, ok := ownHook(s, func(h aliaser) any { return h.JSONSchemaAlias() }); ok && alias != nil {
-		if t := shape.Indirect(reflect.TypeOf(alias)); t != s.Type {
-			aliased, errs := shape.Of(t, shape.Options{Input: b.input})
-			for _, err := range errs {
-				b.fail(at.path, err)
-			}
-			schema = b.build(aliased, at)
-		}
+func (b *builder) warnOfOpenRoot(s *shape.Shape, at place) {
+	isInputRoot := b.input && at.path == ""
+	decodesItself := s.Kind == shape.Opaque && s.Type.Kind() == reflect.Struct
+	if isInputRoot && decodesItself {
+		b.warn("", "the input has its own UnmarshalJSON, so its schema is open; describe it with JSONSchemaAlias or Schema")
 	}
-	if custom, ok := ownHook(s, replacer.JSONSchema); ok && custom != nil && schema == nil {
+}
+
+// hooked returns nil for a type with no hooks. As in invopop, an alias wins over
+// JSONSchema.
+func (b *builder) hooked(s *shape.Shape, at place) *jsonschema.Schema {
+	schema := b.aliased(s, at)
+	custom := ownHook(s, replacer.JSONSchema)
+	if schema == nil && custom != nil {
 		schema = b.adopt(clone(custom))
 	}
-	if hook, ok := reflect.TypeAssert[extender](withEmbedded(s.Type)); ok {
-		if schema == nil {
-			schema = b.plain(s, at)
-		}
-		schema = clone(schema) // the hook must not reach invopop's shared FalseSchema
-		hook.JSONSchemaExtend(schema)
-		schema = b.adopt(clone(schema))
+
+	hook, ok := reflect.TypeAssert[extender](withEmbedded(s.Type))
+	if !ok {
+		return schema
 	}
-	return schema
+	if schema == nil {
+		schema = b.plain(s, at)
+	}
+	schema = clone(schema) // the hook must not reach invopop's shared FalseSchema
+	hook.JSONSchemaExtend(schema)
+	return b.adopt(clone(schema)) // nor we, what the hook put in
 }
 
-// ownHook calls a hook, unless a plain struct only inherits it from a field that
-// it embeds: the hook then describes a part, not the whole.
-func ownHook[H, R any](s *shape.Shape, call func(H) R) (result R, ok bool) {
-	hook, ok := reflect.TypeAssert[H](withEmbedded(s.Type))
-	if !ok {
-		return result, false
+// aliased returns the schema of the type that JSONSchemaAlias names, or nil.
+func (b *builder) aliased(s *shape.Shape, at place) *jsonschema.Schema {
+	alias := ownHook(s, aliaser.JSONSchemaAlias)
+	if alias == nil {
+		return nil
 	}
-	result = call(hook)
-	if s.Kind == shape.Struct {
-		for field := range s.Type.Fields() {
-			inner, has := reflect.TypeAssert[H](withEmbedded(shape.Indirect(field.Type)))
-			if field.Anonymous && has && reflect.DeepEqual(call(inner), result) {
-				return result, false
-			}
+	t := shape.Indirect(reflect.TypeOf(alias))
+	if t == s.Type {
+		return nil
+	}
+	aliasShape, errs := shape.Of(t, shape.Options{Input: b.input})
+	for _, err := range errs {
+		b.fail(at.path, err)
+	}
+	if s.Routed {
+		aliasShape = routedLike(aliasShape, s)
+	}
+	return b.build(aliasShape, at)
+}
+
+// routedLike returns alias with those of its read-only keys that the routed
+// shape takes.
+func routedLike(alias, routed *shape.Shape) *shape.Shape {
+	taking := *alias
+	taking.Routed = true
+	taking.Fields = slices.Clone(alias.Fields)
+	taking.ReadOnly = nil
+	for _, key := range alias.ReadOnly {
+		if f := routed.Field(key); f != nil {
+			taking.Fields = append(taking.Fields, *f)
+		} else {
+			taking.ReadOnly = append(taking.ReadOnly, key)
 		}
 	}
-	return result, true
+	return &taking
+}
+
+// ownHook returns the result of a hook, or zero if the type has none. A plain
+// struct has none if it only inherits it from a field that it embeds: the hook
+// then describes a part, not the whole.
+func ownHook[Hook, Result any](s *shape.Shape, call func(Hook) Result) Result {
+	var none Result
+	hook, ok := reflect.TypeAssert[Hook](withEmbedded(s.Type))
+	if !ok {
+		return none
+	}
+	result := call(hook)
+	if s.Kind != shape.Struct {
+		return result
+	}
+	// reflect does not tell a promoted method from a declared one. Equal results do.
+	for field := range s.Type.Fields() {
+		if !field.Anonymous {
+			continue
+		}
+		inner, ok := reflect.TypeAssert[Hook](withEmbedded(shape.Indirect(field.Type)))
+		if ok && reflect.DeepEqual(call(inner), result) {
+			return none
+		}
+	}
+	return result
 }
 
 // withEmbedded returns a pointer to a zero t whose embedded pointers are set, so
 // that promoted methods have a receiver.
 func withEmbedded(t reflect.Type) reflect.Value {
 	pointer := reflect.New(t)
-	if t.Kind() == reflect.Struct && pointer.NumMethod() > 0 {
-		for field, value := range pointer.Elem().Fields() {
-			if field.Anonymous && field.Type.Kind() == reflect.Pointer && value.CanSet() {
-				value.Set(reflect.New(field.Type.Elem()))
-			}
+	if t.Kind() != reflect.Struct || pointer.NumMethod() == 0 {
+		return pointer
+	}
+	for field, value := range pointer.Elem().Fields() {
+		if field.Anonymous && field.Type.Kind() == reflect.Pointer && value.CanSet() {
+			value.Set(reflect.New(field.Type.Elem()))
 		}
 	}
 	return pointer
-}
-
-// adopt brings a hook's schema into the portable form. Its definitions go
-// inline, but for those on a cycle, which move to the root.
-func (b *builder) adopt(root *jsonschema.Schema) *jsonschema.Schema {
-	defs := root.Definitions
-	inlining := map[string]*definition{}
-	var visit func(s *jsonschema.Schema) *jsonschema.Schema
-	visit = func(s *jsonschema.Schema) *jsonschema.Schema {
-		if b.nodes++; b.nodes > maxNodes {
-			panic(errors.New("its schema is too large"))
-		}
-		s.Definitions = nil
-		name := strings.TrimPrefix(s.Ref, defsPrefix)
-		if defs[name] == nil {
-			replaceChildren(s, visit)
-			portable(s)
-			return s
-		}
-		def := inlining[name]
-		if def == nil {
-			def = &definition{}
-			inlining[name] = def
-			target := visit(clone(defs[name]))
-			if def.name == "" {
-				delete(inlining, name)
-				target.Description = cmp.Or(s.Description, target.Description)
-				return target
-			}
-			b.defs[def.name] = target
-		} else if def.name == "" {
-			def.name = b.reserve(name)
-		}
-		s.Ref = defsPrefix + def.name
-		portable(s)
-		return s
-	}
-	return visit(root)
-}
-
-// fitMarshaler corrects a hook's output schema by what the zero value sends.
-func (b *builder) fitMarshaler(s *jsonschema.Schema, t reflect.Type) *jsonschema.Schema {
-	var zero []byte
-	err := safe.Do(func() (err error) {
-		zero, err = json.Marshal(reflect.New(t).Interface())
-		return err
-	})
-	switch {
-	case err != nil:
-		return s
-	case string(zero) == "null":
-		return b.nullable(s)
-	}
-	if _, fits := literal(s.Type, string(zero)); !fits || s.Type == "string" && zero[0] != '"' {
-		return &jsonschema.Schema{Title: s.Title, Description: s.Description}
-	}
-	return s
-}
-
-// loosen keeps of a hook's schema only shape and prose.
-func loosen(s *jsonschema.Schema) *jsonschema.Schema {
-	loose := &jsonschema.Schema{Type: s.Type, Title: s.Title, Description: s.Description}
-	// Nothing tells which parts a marshaler writes as null.
-	part := func(inner *jsonschema.Schema) *jsonschema.Schema { return new(builder).nullable(loosen(inner)) }
-	if s.Items != nil && len(s.PrefixItems) == 0 {
-		loose.Items = part(s.Items)
-	}
-	if s.Properties != nil {
-		loose.Properties = jsonschema.NewProperties()
-		for name, property := range s.Properties.FromOldest() {
-			loose.Properties.Set(name, part(property))
-		}
-	}
-	return loose
-}
-
-func copyProse(to, from *jsonschema.Schema) {
-	to.Title, to.Description = cmp.Or(from.Title, to.Title), cmp.Or(from.Description, to.Description)
-	if to.Properties != nil && from.Properties != nil {
-		for name, property := range to.Properties.FromOldest() {
-			if source, ok := from.Properties.Get(name); ok {
-				copyProse(property, source)
-			}
-		}
-	}
 }

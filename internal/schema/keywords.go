@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -15,37 +14,29 @@ import (
 	"github.com/mcproc/mcproc/internal/safe"
 )
 
-// applyProse sets what a tag says about a value without restricting it.
-func applyProse(t fieldtag.Tag, s *jsonschema.Schema) {
-	for _, k := range t.Keywords {
-		switch k.Name {
-		case "title":
-			s.Title = k.Value
-		case "description":
-			s.Description = k.Value
-		case "deprecated":
-			s.Deprecated = k.Value == "true"
-		}
-	}
+// handledElsewhere are the keywords that applyKeyword leaves alone.
+var handledElsewhere = []string{
+	"title", "description", "deprecated", // by applyProse
+	"required", "nullable", // by builder.required
+	"omitempty", // strays from the json tag, and means nothing here
+	"readOnly",  // by the shape: a key that is here is taken, so must not be marked
 }
 
-// applyKeywords sets the rest of a tag on the schema of the property name.
+// applyKeywords sets what a tag demands on the schema of the property name.
 func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, name string) (errs []error) {
-	// What the other keywords mean depends on the type.
-	keywords := slices.Clone(t.Keywords)
-	if i := slices.IndexFunc(keywords, func(k fieldtag.Keyword) bool { return k.Name == "type" }); i > 0 {
-		keywords = slices.Concat(keywords[i:i+1], keywords[:i], keywords[i+1:])
-	}
-	enum := enumTarget(s)
-	inherited := enum.Enum
-	enum.Enum = nil
-	for _, k := range keywords {
+	// A tag's enum replaces one that the type brings, and does not add to it.
+	target := itemsOrSelf(s)
+	inherited := target.Enum
+	target.Enum = nil
+
+	for _, k := range typeFirst(t.Keywords) {
+		// A panic inside invopop is a fault of this keyword, like any other.
 		if err := safe.Do(func() error { return applyKeyword(s, parent, name, k) }); err != nil {
 			errs = append(errs, fmt.Errorf("jsonschema keyword %q: %w", k, err))
 		}
 	}
-	if enum.Enum == nil {
-		enum.Enum = inherited
+	if target.Enum == nil {
+		target.Enum = inherited
 	}
 	for _, k := range t.Extras {
 		applyWithInvopop(s, "jsonschema_extras", k)
@@ -53,8 +44,18 @@ func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, name string) (e
 	return errs
 }
 
-// enumTarget follows invopop, in which an array's enum restricts its items.
-func enumTarget(s *jsonschema.Schema) *jsonschema.Schema {
+// typeFirst moves the keyword "type" to the front, as it decides what the others mean.
+func typeFirst(keywords []fieldtag.Keyword) []fieldtag.Keyword {
+	i := slices.IndexFunc(keywords, func(k fieldtag.Keyword) bool { return k.Name == "type" })
+	if i < 0 {
+		return keywords
+	}
+	return slices.Concat(keywords[i:i+1], keywords[:i], keywords[i+1:])
+}
+
+// itemsOrSelf follows invopop, in which an array's enum, format and pattern
+// restrict its items.
+func itemsOrSelf(s *jsonschema.Schema) *jsonschema.Schema {
 	if s.Type == "array" && s.Items != nil {
 		return s.Items
 	}
@@ -62,84 +63,65 @@ func enumTarget(s *jsonschema.Schema) *jsonschema.Schema {
 }
 
 func applyKeyword(s, parent *jsonschema.Schema, name string, k fieldtag.Keyword) (err error) {
+	if slices.Contains(handledElsewhere, k.Name) {
+		return nil
+	}
 	switch k.Name {
-	case "title", "description", "deprecated", "required", "nullable", "omitempty":
-	case "readOnly":
-		s.ReadOnly, err = strconv.ParseBool(k.Value)
 	case "writeOnly":
 		s.WriteOnly, err = strconv.ParseBool(k.Value)
 	case "format":
-		enumTarget(s).Format = k.Value
+		itemsOrSelf(s).Format = k.Value
 	case "type":
-		if k.Value != s.Type {
-			*s = jsonschema.Schema{Type: k.Value, Title: s.Title, Description: s.Description}
-			portable(s)
-		}
+		retype(s, k.Value)
 	case "oneof_required":
-		requireInGroup(&parent.OneOf, k.Value, name)
+		parent.OneOf = requireInGroup(parent.OneOf, k.Value, name)
 	case "anyof_required":
-		requireInGroup(&parent.AnyOf, k.Value, name)
-	case "default", "example", "enum":
-		return applyLiteral(s, k)
+		parent.AnyOf = requireInGroup(parent.AnyOf, k.Value, name)
+	case "default":
+		err = applyDefault(s, k.Value)
+	case "example":
+		applyExample(s, k.Value)
+	case "enum":
+		err = applyEnumMember(s, k.Value)
 	case "uniqueItems":
-		if k.Value != "false" {
-			return applyRestriction(s, k)
+		if k.Value != "false" { // invopop would set it whatever its value
+			err = applyRestriction(s, k)
 		}
 	case "pattern":
 		if _, err := regexp.Compile(k.Value); err != nil {
 			return err
 		}
-		return applyRestriction(enumTarget(s), k)
+		err = applyRestriction(itemsOrSelf(s), k)
 	default:
-		return applyRestriction(s, k)
+		err = applyRestriction(s, k)
 	}
 	return err
 }
 
-func requireInGroup(groups *[]*jsonschema.Schema, title, name string) {
-	i := slices.IndexFunc(*groups, func(group *jsonschema.Schema) bool { return group.Title == title })
-	if i < 0 {
-		i, *groups = len(*groups), append(*groups, &jsonschema.Schema{Title: title})
+// retype gives s another type, and drops the keywords of its old one.
+func retype(s *jsonschema.Schema, jsonType string) {
+	if s.Type == jsonType {
+		return
 	}
-	(*groups)[i].Required = append((*groups)[i].Required, name)
+	*s = *proseOf(s)
+	s.Type = jsonType
+	portable(s)
 }
 
-// applyLiteral reads a value as the schema's type. invopop would make strings
-// of an array's defaults, and drop an object's.
-func applyLiteral(s *jsonschema.Schema, k fieldtag.Keyword) error {
-	target := enumTarget(s)
-	whole := target != s && k.Name != "enum" && strings.HasPrefix(k.Value, "[") && json.Valid([]byte(k.Value))
-	if whole {
-		target = s
+// requireInGroup adds a key to the branch with this title, as invopop does.
+func requireInGroup(groups []*jsonschema.Schema, title, key string) []*jsonschema.Schema {
+	for _, group := range groups {
+		if group.Title == title {
+			group.Required = append(group.Required, key)
+			return groups
+		}
 	}
-	value, ok := literal(target.Type, k.Value)
-	switch {
-	case !ok && k.Name != "example":
-		return fmt.Errorf("the value is not of type %s", target.Type)
-	case k.Name == "enum":
-		target.Enum = append(target.Enum, value)
-	case k.Name == "example":
-		target.Examples = append(target.Examples, value)
-	case target == s:
-		s.Default = value
-	default:
-		items, _ := s.Default.([]any)
-		s.Default = append(items, value)
-	}
-	return nil
+	return append(groups, &jsonschema.Schema{Title: title, Required: []string{key}})
 }
 
-func literal(jsonType, text string) (value any, ok bool) {
-	if jsonType == "string" || !json.Valid([]byte(text)) {
-		return text, jsonType == "string" || jsonType == ""
-	}
-	text = strings.TrimSpace(text)
-	starts := map[string]string{"integer": "-0123456789", "number": "-0123456789", "boolean": "tf", "array": "[", "object": "{"}
-	return json.RawMessage(text), jsonType == "" || strings.Contains(starts[jsonType], text[:1])
-}
-
-// applyRestriction hands a keyword to invopop, which ignores what it cannot
-// use. So it is tried on a blank schema first, to see that it has an effect.
+// applyRestriction hands a keyword to invopop, which silently ignores what it
+// cannot use. On a schema with no type it would ignore them all, so there each
+// type that has keywords is tried.
 func applyRestriction(s *jsonschema.Schema, k fieldtag.Keyword) error {
 	declared := s.Type
 	types := []string{declared}
@@ -147,14 +129,12 @@ func applyRestriction(s *jsonschema.Schema, k fieldtag.Keyword) error {
 		types = []string{"string", "number", "array"}
 	}
 	for _, jsonType := range types {
-		blank := func() *jsonschema.Schema {
-			return &jsonschema.Schema{Type: jsonType, Items: &jsonschema.Schema{Type: enumTarget(s).Type}}
-		}
-		if reflect.DeepEqual(applyWithInvopop(blank(), "jsonschema", k), blank()) {
+		if !hasEffect(k, jsonType, itemsOrSelf(s).Type) {
 			continue
 		}
 		s.Type = jsonType
-		if applyWithInvopop(s, "jsonschema", k); s.Type == jsonType {
+		applyWithInvopop(s, "jsonschema", k)
+		if s.Type == jsonType { // oneof_type and its kin clear it
 			s.Type = declared
 		}
 		return nil
@@ -162,18 +142,32 @@ func applyRestriction(s *jsonschema.Schema, k fieldtag.Keyword) error {
 	return fmt.Errorf("it does not apply to a value of type %q, or its value is malformed; correct or remove it", declared)
 }
 
-// applyWithInvopop reflects a one-field struct whose field maps to s.
-func applyWithInvopop(s *jsonschema.Schema, tagName string, k fieldtag.Keyword) *jsonschema.Schema {
-	tag := tagName + ":" + strconv.Quote(strings.ReplaceAll(k.String(), ",", `\,`))
-	carrier := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeFor[int](), Tag: reflect.StructTag(tag)}})
-	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, Mapper: func(t reflect.Type) *jsonschema.Schema {
-		if t == carrier {
+// hasEffect reports whether invopop changes a blank schema for a keyword.
+func hasEffect(k fieldtag.Keyword, jsonType, itemType string) bool {
+	blank := func() *jsonschema.Schema {
+		return &jsonschema.Schema{Type: jsonType, Items: &jsonschema.Schema{Type: itemType}}
+	}
+	tried := blank()
+	applyWithInvopop(tried, "jsonschema", k)
+	return !reflect.DeepEqual(tried, blank())
+}
+
+// applyWithInvopop has invopop set one keyword on s. It reads keywords only from
+// a field's tag, so it is given a struct whose one field has that tag, and is
+// told that the field's schema is s.
+func applyWithInvopop(s *jsonschema.Schema, tagName string, k fieldtag.Keyword) {
+	escaped := strings.ReplaceAll(k.String(), ",", `\,`)
+	tag := reflect.StructTag(tagName + ":" + strconv.Quote(escaped))
+	holder := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeFor[int](), Tag: tag}})
+
+	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true}
+	reflector.Mapper = func(t reflect.Type) *jsonschema.Schema {
+		if t == holder {
 			return nil
 		}
 		return s
-	}}
-	description := s.Description
-	reflector.ReflectFromType(carrier)
+	}
+	description := s.Description // invopop overwrites it with that of the tag, which has none
+	reflector.ReflectFromType(holder)
 	s.Description = description
-	return s
 }

@@ -11,17 +11,31 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
+// jsonTypes holds the JSON type of each kind that travels as the value that Go,
+// and so the validator, sees.
+var jsonTypes = map[shape.Kind]string{
+	shape.Bool:   "boolean",
+	shape.Int:    "integer",
+	shape.Uint:   "integer",
+	shape.Float:  "number",
+	shape.String: "string",
+	shape.List:   "array",
+	shape.Map:    "object",
+}
+
+func isInteger(s *shape.Shape) bool { return s.Kind == shape.Int || s.Kind == shape.Uint }
+
+func isNumber(s *shape.Shape) bool { return isInteger(s) || s.Kind == shape.Float }
+
+func isDuration(s *shape.Shape) bool { return s.Type == reflect.TypeFor[time.Duration]() }
+
 // leaf returns the schema of a shape with nothing inside it.
 func leaf(s *shape.Shape, input bool) *jsonschema.Schema {
 	switch s.Kind {
-	case shape.Bool:
-		return &jsonschema.Schema{Type: "boolean"}
 	case shape.Int, shape.Uint:
 		return integer(s)
-	case shape.Float, shape.Number:
+	case shape.Number:
 		return &jsonschema.Schema{Type: "number"}
-	case shape.String:
-		return &jsonschema.Schema{Type: "string"}
 	case shape.Bytes, shape.File:
 		return &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
 	case shape.Time:
@@ -33,7 +47,7 @@ func leaf(s *shape.Shape, input bool) *jsonschema.Schema {
 		}
 		return text
 	}
-	return &jsonschema.Schema{}
+	return &jsonschema.Schema{Type: jsonTypes[s.Kind]} // open, for a kind that could be anything
 }
 
 // IsUUID recognises the UUID types of the common packages without importing them.
@@ -45,14 +59,19 @@ func IsUUID(t reflect.Type) bool {
 // they tell a model nothing. Decoding still refuses what lies beyond.
 func integer(s *shape.Shape) *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "integer"}
-	bits := s.Type.Bits()
-	switch {
-	case s.Kind == shape.Uint && bits < 64:
-		schema.Minimum, schema.Maximum = "0", number(1<<bits-1)
-	case s.Kind == shape.Uint:
+	if s.Kind == shape.Uint {
 		schema.Minimum = "0"
-	case bits < 64:
-		schema.Minimum, schema.Maximum = number(-1<<(bits-1)), number(1<<(bits-1)-1)
+	}
+	bits := s.Type.Bits()
+	if bits == 64 {
+		return schema
+	}
+	values := int64(1) << bits
+	if s.Kind == shape.Uint {
+		schema.Maximum = number(values - 1)
+	} else {
+		schema.Minimum = number(-values / 2)
+		schema.Maximum = number(values/2 - 1)
 	}
 	return schema
 }
@@ -87,7 +106,7 @@ func quoted(s *shape.Shape) *jsonschema.Schema {
 
 // unitNote warns of the one standard type whose number misleads.
 func unitNote(s *shape.Shape) string {
-	if wire := s.Wire(); wire.Type == reflect.TypeFor[time.Duration]() {
+	if isDuration(s.Wire()) {
 		return "in nanoseconds"
 	}
 	return ""

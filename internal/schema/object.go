@@ -1,11 +1,9 @@
 package schema
 
 import (
-	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/invopop/jsonschema"
 
@@ -14,36 +12,66 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
+// portableKey matches the keys that every client accepts.
 var portableKey = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 
+// object returns the schema of a struct.
 func (b *builder) object(s *shape.Shape, at place) *jsonschema.Schema {
 	object := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
 	if b.input && !b.open {
 		object.AdditionalProperties = jsonschema.FalseSchema
 	}
 	for i := range s.Fields {
-		f := &s.Fields[i]
-		here := at
-		here.path = shape.Join(at.path, f.Name)
-		tag, err := fieldtag.Parse(f.Go.Tag)
-		if err != nil {
-			b.fail(here.path, err)
-		}
-		property, required := b.outputProperty, !f.Omittable
-		if b.input {
-			here.unruled = at.unruled || b.checker.Unreached(f)
-			property, required = b.inputProperty, b.required(f, tag, here.unruled)
-		}
-		object.Properties.Set(f.Name, property(object, f, tag, here))
-		if required && !f.BehindPointer() {
-			object.Required = append(object.Required, f.Name)
-		}
+		b.addProperty(object, &s.Fields[i], at)
 	}
+	b.checkWithheldTags(s, at)
 	return object
 }
 
-func (b *builder) outputProperty(_ *jsonschema.Schema, f *shape.Field, tag fieldtag.Tag, at place) *jsonschema.Schema {
-	at.unaddressable = at.unaddressable && !f.BehindPointer()
+func (b *builder) addProperty(object *jsonschema.Schema, f *shape.Field, at place) {
+	at.path = shape.Join(at.path, f.Name)
+	tag, err := fieldtag.Parse(f.Go.Tag)
+	if err != nil {
+		b.fail(at.path, err)
+	}
+
+	var required bool
+	if b.input {
+		at.unruled = at.unruled || b.checker.Unreached(f)
+		required = b.required(f, tag, at.unruled)
+		object.Properties.Set(f.Name, b.inputProperty(object, f, tag, at))
+	} else {
+		required = !f.Omittable
+		object.Properties.Set(f.Name, b.outputProperty(f, tag, at))
+	}
+	if required && !f.BehindPointer() {
+		object.Required = append(object.Required, f.Name)
+	}
+}
+
+// checkWithheldTags reports a faulty tag on a read-only or write-only field. It
+// may be the fault that withholds the field, which must not pass in silence.
+func (b *builder) checkWithheldTags(s *shape.Shape, at place) {
+	withheld := withheldKeys(s)
+	if len(withheld) == 0 {
+		return
+	}
+	for _, f := range shape.Fields(s.Type) {
+		access := fieldtag.AccessOf(f.Go.Tag)
+		oneWay := !access.Hidden && (access.ReadOnly || access.WriteOnly)
+		if !oneWay || !slices.Contains(withheld, f.Name) {
+			continue
+		}
+		if _, err := fieldtag.Parse(f.Go.Tag); err != nil {
+			b.fail(shape.Join(at.path, f.Name), err)
+		}
+	}
+}
+
+func (b *builder) outputProperty(f *shape.Field, tag fieldtag.Tag, at place) *jsonschema.Schema {
+	if f.BehindPointer() {
+		at.unaddressable = false
+	}
 	var property *jsonschema.Schema
 	switch {
 	case !f.Quoted:
@@ -58,68 +86,77 @@ func (b *builder) outputProperty(_ *jsonschema.Schema, f *shape.Field, tag field
 	return property
 }
 
-func (b *builder) inputProperty(parent *jsonschema.Schema, f *shape.Field, tag fieldtag.Tag, at place) *jsonschema.Schema {
+// inputProperty returns the schema of a field. Some keywords in its tag also
+// change parent.
+func (b *builder) inputProperty(
+	parent *jsonschema.Schema, f *shape.Field, tag fieldtag.Tag, at place,
+) *jsonschema.Schema {
 	set := &rules.Set{}
 	if !at.unruled {
 		set = b.checker.Of(f.Go)
+		at.unruled = set.Shallow()
 	}
-	at.unruled = at.unruled || set.Shallow()
+
 	var property *jsonschema.Schema
 	if f.Quoted {
 		property = quoted(f.Shape.Wire())
 	} else {
 		property = b.build(f.Shape, at)
 	}
+
 	applyProse(tag, property)
 	for _, err := range applyKeywords(tag, property, parent, f.Name) {
 		b.fail(at.path, err)
 	}
 	annotate(property, unitNote(f.Shape))
-	if err := applyRules(property, set, ruleTarget{shape: f.Shape, owner: f.Owner, prose: f.Quoted}); err != nil {
+	target := ruleTarget{shape: f.Shape, owner: f.Owner, proseOnly: f.Quoted}
+	if err := applyRules(property, set, target); err != nil {
 		b.fail(at.path, err)
 	}
 
 	if !portableKey.MatchString(f.Name) {
 		b.warn(at.path, "some clients reject a key outside [A-Za-z0-9_.-]{1,64}; change its json tag if they matter")
 	}
-	if f.Go.Type.Kind() == reflect.Bool && slices.ContainsFunc(set.Rules, func(r rules.Rule) bool { return r.Name == "required" }) {
-		b.warn(at.path, fmt.Sprintf("%q on a bool refuses false; make it a *bool to require only the key", "required"))
+	if f.Go.Type.Kind() == reflect.Bool && set.Has("required") {
+		b.warn(at.path, `"required" on a bool refuses false; make it a *bool to require only the key`)
 	}
 	return property
 }
 
 // required decides whether a caller must send a key.
 func (b *builder) required(f *shape.Field, tag fieldtag.Tag, unruled bool) bool {
-	switch {
-	case tag.Has("default"):
+	if tag.Has("default") {
 		return false
-	case tag.Has("required"), !unruled && b.zeroFails(f):
+	}
+	if tag.Has("required") {
 		return true
 	}
-	return f.Go.Type.Kind() != reflect.Pointer && !f.Omittable && !tag.Has("nullable") && !b.checker.Of(f.Go).Optional()
+	if !unruled && b.zeroFails(f) {
+		return true
+	}
+	optionalByType := f.Go.Type.Kind() == reflect.Pointer
+	optionalByTag := f.Omittable || tag.Has("nullable") || b.checker.Of(f.Go).Optional()
+	return !optionalByType && !optionalByTag
 }
 
 // zeroFails reports whether leaving f out would break a rule on or inside it.
+// The rules of fields that the shape withholds do not count.
 func (b *builder) zeroFails(f *shape.Field) bool {
 	if verdict := b.checker.Zero(f); verdict != rules.Passes {
 		return verdict == rules.Fails
 	}
-	return f.Shape.Kind == shape.Struct && slices.ContainsFunc(f.Shape.Fields, func(inner shape.Field) bool {
-		tag, _ := fieldtag.Parse(inner.Go.Tag) // its errors are reported where the field is built
-		return !tag.Has("default") && !inner.BehindPointer() && !b.checker.Unreached(&inner) && b.zeroFails(&inner)
-	})
+	for i := range f.Shape.Fields {
+		inner := &f.Shape.Fields[i]
+		if b.isCheckedAsZero(inner) && b.zeroFails(inner) {
+			return true
+		}
+	}
+	return false
 }
 
-// annotate adds a phrase to a description as a sentence of its own.
-func annotate(s *jsonschema.Schema, phrase string) {
-	if phrase == "" {
-		return
-	}
-	if s.Description != "" {
-		if !strings.ContainsAny(s.Description[len(s.Description)-1:], ".!?") {
-			s.Description += "."
-		}
-		s.Description += " "
-	}
-	s.Description += strings.ToUpper(phrase[:1]) + phrase[1:] + "."
+// isCheckedAsZero reports whether the validator meets a zero in f when the
+// struct around it is left out.
+func (b *builder) isCheckedAsZero(f *shape.Field) bool {
+	tag, _ := fieldtag.Parse(f.Go.Tag) // its errors are reported where the field is built
+	return !tag.Has("default") && !f.BehindPointer() && !b.checker.Unreached(f)
 }

@@ -1,17 +1,16 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/go-playground/validator/v10"
 	"github.com/invopop/jsonschema"
 
 	"github.com/mcproc/mcproc/internal/rules"
@@ -20,199 +19,177 @@ import (
 
 // ruleTarget is the value that a set of validate rules speaks of.
 type ruleTarget struct {
-	shape  *shape.Shape
-	owner  reflect.Type
-	prose  bool // no keyword would be true of it
-	inside bool // it is an item or a key, so it cannot be left out
+	shape     *shape.Shape
+	owner     reflect.Type // the struct that declares the field
+	proseOnly bool         // no keyword would be true of it
+	inside    bool         // it is an item or a key, so it cannot be left out
 }
 
 // applyRules turns each rule into a keyword, or else says it in the description.
 func applyRules(s *jsonschema.Schema, set *rules.Set, target ruleTarget) error {
 	value := target.shape.Deref()
-	isPointer := value != target.shape
-	prose := target.prose || !travelsAsItself(s, value)
+	if !travelsAsItself(s, value) {
+		target.proseOnly = true
+	}
 	for _, rule := range set.Rules {
-		// The validator passes an empty item that a keyword would refuse.
-		if target.inside && (rule.Name == "omitzero" || rule.Name == "omitempty" && !isPointer) || rule.Name == "skip_unless" {
-			prose = true
+		if target.escapesAfter(rule) {
+			target.proseOnly = true
 		}
-		if rule.Steers() || rule.Name == "required" && impliedByPresence(target.shape, set) {
+		impliedRequired := rule.Name == "required" && requiredAddsNothing(target.shape, set)
+		if rule.Steers() || impliedRequired {
 			continue
 		}
-		if prose || !applyRule(s, rule, value) {
+		if target.proseOnly || !applyRule(s, rule, value) {
 			annotate(s, rules.Phrase(rule, value.Type, target.owner))
 		}
 	}
 	if s.Enum != nil && len(s.Enum) == 0 {
-		return fmt.Errorf("its enum and its validate rules have no value in common")
+		return errors.New("its enum and its validate rules have no value in common")
 	}
-	if set.Items == nil || value.Kind != shape.List && value.Kind != shape.Map {
-		return nil
-	}
-	inner := ruleTarget{owner: target.owner, prose: prose && target.inside, inside: true}
-	var keyErr error
-	if set.Keys != nil && value.Key != nil {
-		inner.shape, s.PropertyNames = value.Key, cmp.Or(s.PropertyNames, &jsonschema.Schema{Type: "string"})
-		keyErr = applyRules(s.PropertyNames, set.Keys, inner)
-	}
-	inner.shape = value.Elem
-	if items := cmp.Or(s.Items, s.AdditionalProperties); items != nil && !isBoolean(items) {
-		return cmp.Or(keyErr, applyRules(items, set.Items, inner))
-	}
-	return keyErr
+	return applyDive(s, set, target)
 }
 
-// impliedByPresence reports whether "required" asks no more than the key does,
+// escapesAfter reports whether the validator passes some value without running
+// the rules after this one, so that keywords for them would be too strict. An
+// empty value of a key counts as left out, but an empty item cannot.
+func (t ruleTarget) escapesAfter(rule rules.Rule) bool {
+	skipsEmptyItem := t.inside && rule.OmitsZero(t.shape.Kind == shape.Pointer)
+	return skipsEmptyItem || rule.MaySkip()
+}
+
+// applyDive applies the rules for the keys and items of a list or map.
+func applyDive(s *jsonschema.Schema, set *rules.Set, outer ruleTarget) error {
+	container := outer.shape.Deref()
+	isContainer := container.Kind == shape.List || container.Kind == shape.Map
+	if set.Items == nil || !isContainer {
+		return nil
+	}
+	target := ruleTarget{owner: outer.owner, proseOnly: outer.proseOnly && outer.inside, inside: true}
+
+	var keyErr, itemErr error
+	if set.Keys != nil && container.Key != nil {
+		if s.PropertyNames == nil {
+			s.PropertyNames = &jsonschema.Schema{Type: "string"}
+		}
+		target.shape = container.Key
+		keyErr = applyRules(s.PropertyNames, set.Keys, target)
+	}
+	// A hook may have left no schema for the items, or one of invopop's shared two.
+	items := cmp.Or(s.Items, s.AdditionalProperties)
+	if items != nil && !isBoolean(items) {
+		target.shape = container.Elem
+		itemErr = applyRules(items, set.Items, target)
+	}
+	return cmp.Or(keyErr, itemErr)
+}
+
+// requiredAddsNothing reports whether "required" asks no more than the key does,
 // or than another rule that already refuses zero.
-func impliedByPresence(s *shape.Shape, set *rules.Set) bool {
+func requiredAddsNothing(s *shape.Shape, set *rules.Set) bool {
 	switch s.Type.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Map:
-		return true
+		return true // it refuses only nil
 	}
-	return (s.Kind == shape.Int || s.Kind == shape.Uint || s.Kind == shape.Float) &&
-		slices.ContainsFunc(set.Rules, func(r rules.Rule) bool {
-			bound, err := strconv.ParseFloat(r.Param, 64)
-			return err == nil && (r.Name == "gt" && bound >= 0 || (r.Name == "min" || r.Name == "gte") && bound > 0)
-		})
+	return isNumber(s) && slices.ContainsFunc(set.Rules, demandsPositive)
+}
+
+func demandsPositive(rule rules.Rule) bool {
+	comparison, compares := rule.Comparison()
+	limit, err := strconv.ParseFloat(rule.Param, 64)
+	return compares && err == nil && comparison.OnlyPositive(limit)
 }
 
 // travelsAsItself reports whether the JSON value is the one the validator sees.
 func travelsAsItself(s *jsonschema.Schema, value *shape.Shape) bool {
-	jsonType := map[shape.Kind]string{
-		shape.Bool: "boolean", shape.Int: "integer", shape.Uint: "integer", shape.Float: "number",
-		shape.String: "string", shape.List: "array", shape.Map: "object",
-	}[value.Kind]
-	return jsonType != "" && s.Type == jsonType && !reflect.PointerTo(value.Type).Implements(reflect.TypeFor[validator.Valuer]())
+	jsonType, ok := jsonTypes[value.Kind]
+	return ok && s.Type == jsonType && !rules.IsValuer(value.Type)
 }
 
-// formats are hints. The validator enforces the rule, by its own definition.
-var formats = map[string]string{
-	"email": "email", "url": "uri", "http_url": "uri", "https_url": "uri", "uri": "uri-reference",
-	"uuid": "uuid", "uuid3": "uuid", "uuid4": "uuid", "uuid5": "uuid", "uuid7": "uuid", "uuid_rfc4122": "uuid",
-	"ipv4": "ipv4", "ipv6": "ipv6", "hostname": "hostname", "hostname_rfc1123": "hostname", "fqdn": "hostname",
-	"datetime=" + time.DateOnly: "date", "datetime=" + time.RFC3339: "date-time",
+// format is the keyword for a rule on strings. It is a hint: the validator
+// enforces the rule, by its own definition.
+type format struct {
+	name    string
+	saysAll bool // a description would add nothing
 }
 
-// applyRule reports whether keywords now say all that rule says.
+// formats go by a rule's whole text.
+var formats = map[string]format{
+	"email":                     {"email", true},
+	"url":                       {"uri", true},
+	"http_url":                  {"uri", false},
+	"https_url":                 {"uri", false},
+	"uri":                       {"uri-reference", false},
+	"uuid":                      {"uuid", true},
+	"uuid3":                     {"uuid", false},
+	"uuid4":                     {"uuid", false},
+	"uuid5":                     {"uuid", false},
+	"uuid7":                     {"uuid", false},
+	"uuid_rfc4122":              {"uuid", false},
+	"ipv4":                      {"ipv4", true},
+	"ipv6":                      {"ipv6", true},
+	"hostname":                  {"hostname", true},
+	"hostname_rfc1123":          {"hostname", false},
+	"fqdn":                      {"hostname", false},
+	"datetime=" + time.DateOnly: {"date", true},
+	"datetime=" + time.RFC3339:  {"date-time", true},
+}
+
+// notEmpty is what "required" means for a string.
+var notEmpty = rules.Rule{Name: "min", Param: "1"}
+
+// applyRule sets the keywords for a rule, and reports whether they say all of it.
 func applyRule(s *jsonschema.Schema, rule rules.Rule, value *shape.Shape) bool {
+	if comparison, ok := rule.Comparison(); ok {
+		return applyComparison(s, comparison, rule.Param, value)
+	}
 	if format, ok := formats[rule.Text]; ok && value.Kind == shape.String {
-		s.Format = cmp.Or(s.Format, format)
-		return format == rule.Name || rule.Name == "url" || rule.Name == "datetime"
+		s.Format = cmp.Or(s.Format, format.name)
+		return format.saysAll
 	}
 	switch {
 	case rule.Name == "required" && value.Kind == shape.String:
-		return applyLength(&s.MinLength, &s.MaxLength, rules.Rule{Name: "min", Param: "1"})
+		return applyRule(s, notEmpty, value)
 	case rule.Name == "unique" && rule.Param == "" && value.Kind == shape.List:
 		s.UniqueItems = true
 		return true
 	case rule.Name == "oneof":
-		return applyEnum(s, rule.Words(), value)
-	case rule.Name == "eq" && value.Kind == shape.String:
-		return applyEnum(s, []string{rule.Param}, value)
-	}
-	switch value.Kind {
-	case shape.String:
-		return applyLength(&s.MinLength, &s.MaxLength, rule)
-	case shape.List:
-		return applyLength(&s.MinItems, &s.MaxItems, rule)
-	case shape.Map:
-		return applyLength(&s.MinProperties, &s.MaxProperties, rule)
-	case shape.Int, shape.Uint, shape.Float:
-		return applyBound(s, rule, value)
+		narrowEnum(s, rule.Words(), value)
+		return true
 	}
 	return false
 }
 
-func applyEnum(s *jsonschema.Schema, words []string, value *shape.Shape) bool {
-	enum := []any{}
+// narrowEnum limits s to those words that any enum it has also allows.
+func narrowEnum(s *jsonschema.Schema, words []string, value *shape.Shape) {
+	enum := []any{} // empty, unlike nil, if nothing is allowed
 	for _, word := range words {
-		var member any = word
-		if value.Kind != shape.String {
-			// The validator compares digits, so 01 matches nothing.
-			if n, ok := new(big.Int).SetString(word, 10); !ok || n.String() != word {
-				continue
-			}
-			member = json.Number(word)
+		member, ok := enumMember(word, value)
+		if !ok || containsJSON(enum, member) {
+			continue
 		}
-		same := func(other any) bool { return sameJSON(member, other) }
-		if (s.Enum == nil || slices.ContainsFunc(s.Enum, same)) && !slices.ContainsFunc(enum, same) {
+		if s.Enum == nil || containsJSON(s.Enum, member) {
 			enum = append(enum, member)
 		}
 	}
 	s.Enum = enum
-	return true
 }
 
-func sameJSON(a, b any) bool {
-	x, errX := json.Marshal(a)
-	y, errY := json.Marshal(b)
-	return errX == nil && errY == nil && string(x) == string(y)
+// enumMember returns the value that a word of oneof matches, if there is one.
+func enumMember(word string, value *shape.Shape) (member any, ok bool) {
+	if value.Kind == shape.String {
+		return word, true
+	}
+	// The validator compares digits, so 01 matches nothing.
+	n, ok := new(big.Int).SetString(word, 10)
+	return json.Number(word), ok && n.String() == word
 }
 
-func applyLength(lower, upper **uint64, rule rules.Rule) bool {
-	n, err := strconv.ParseInt(rule.Param, 0, 64)
-	switch rule.Name {
-	case "gt":
-		n++
-	case "lt":
-		n--
-	}
-	atLeast := slices.Contains([]string{"min", "gte", "gt", "len", "eq"}, rule.Name)
-	atMost := slices.Contains([]string{"max", "lte", "lt", "len", "eq"}, rule.Name)
-	if err != nil || n < 0 {
-		return false
-	}
-	length := uint64(n)
-	if atLeast && (*lower == nil || **lower < length) {
-		*lower = &length
-	}
-	if atMost && (*upper == nil || **upper > length) {
-		*upper = &length
-	}
-	return atLeast || atMost
-}
-
-func applyBound(s *jsonschema.Schema, rule rules.Rule, value *shape.Shape) bool {
-	bound, ok := parseBound(rule.Param, value)
-	if !ok {
-		return false
-	}
-	switch rule.Name {
-	case "min", "gte":
-		tighten(&s.Minimum, bound, +1)
-	case "max", "lte":
-		tighten(&s.Maximum, bound, -1)
-	case "gt":
-		tighten(&s.ExclusiveMinimum, bound, +1)
-	case "lt":
-		tighten(&s.ExclusiveMaximum, bound, -1)
-	case "len", "eq":
-		tighten(&s.Minimum, bound, +1)
-		tighten(&s.Maximum, bound, -1)
-	default:
-		return false
-	}
-	return true
-}
-
-// parseBound reads a parameter as the validator does for the type.
-func parseBound(param string, value *shape.Shape) (json.Number, bool) {
-	if d, err := time.ParseDuration(param); err == nil && value.Type == reflect.TypeFor[time.Duration]() {
-		return number(int64(d)), true
-	}
-	if value.Kind != shape.Float {
-		n, ok := new(big.Int).SetString(param, 0)
-		return json.Number(n.String()), ok
-	}
-	f, err := strconv.ParseFloat(strings.TrimSpace(param), 64)
-	text, errJSON := json.Marshal(f)
-	return json.Number(text), err == nil && errJSON == nil
-}
-
-// tighten moves a bound, but only in the given direction.
-func tighten(current *json.Number, bound json.Number, direction int) {
-	old, bounded := new(big.Rat).SetString(string(*current))
-	if proposed, _ := new(big.Rat).SetString(string(bound)); !bounded || proposed.Cmp(old) == direction {
-		*current = bound
-	}
+// containsJSON compares by encoding, as tags, hooks and rules each give a number
+// another Go type.
+func containsJSON(members []any, member any) bool {
+	want, wantErr := json.Marshal(member)
+	return wantErr == nil && slices.ContainsFunc(members, func(other any) bool {
+		got, err := json.Marshal(other)
+		return err == nil && bytes.Equal(got, want)
+	})
 }

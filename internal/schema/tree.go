@@ -13,28 +13,39 @@ import (
 // replaceChildren passes each direct subschema of s through f. It puts the
 // results in new containers, so a shallow copy of s shares none with s.
 func replaceChildren(s *jsonschema.Schema, f func(*jsonschema.Schema) *jsonschema.Schema) {
+	// A hook may leave nil in a list or map.
 	replace := func(child *jsonschema.Schema) *jsonschema.Schema { return f(cmp.Or(child, &jsonschema.Schema{})) }
-	for _, child := range []**jsonschema.Schema{
-		&s.Not, &s.If, &s.Then, &s.Else, &s.Items, &s.Contains, &s.AdditionalProperties, &s.PropertyNames, &s.ContentSchema,
-	} {
+
+	singles := []**jsonschema.Schema{
+		&s.Not, &s.If, &s.Then, &s.Else,
+		&s.Items, &s.Contains, &s.AdditionalProperties, &s.PropertyNames, &s.ContentSchema,
+	}
+	for _, child := range singles {
 		if *child != nil {
 			*child = f(*child)
 		}
 	}
-	for _, list := range []*[]*jsonschema.Schema{&s.AllOf, &s.AnyOf, &s.OneOf, &s.PrefixItems} {
+
+	lists := []*[]*jsonschema.Schema{&s.AllOf, &s.AnyOf, &s.OneOf, &s.PrefixItems}
+	for _, list := range lists {
 		*list = slices.Clone(*list)
 		for i, child := range *list {
 			(*list)[i] = replace(child)
 		}
 	}
-	for _, named := range []*map[string]*jsonschema.Schema{
-		&s.DependentSchemas, &s.PatternProperties, (*map[string]*jsonschema.Schema)(&s.Definitions),
-	} {
-		*named = maps.Clone(*named)
-		for _, name := range slices.Sorted(maps.Keys(*named)) {
-			(*named)[name] = replace((*named)[name])
+
+	replaceNamed := func(named map[string]*jsonschema.Schema) map[string]*jsonschema.Schema {
+		replaced := maps.Clone(named)
+		// In order, so that names in $defs come out the same each time.
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			replaced[name] = replace(named[name])
 		}
+		return replaced
 	}
+	s.DependentSchemas = replaceNamed(s.DependentSchemas)
+	s.PatternProperties = replaceNamed(s.PatternProperties)
+	s.Definitions = replaceNamed(s.Definitions)
+
 	if old := s.Properties; old != nil {
 		s.Properties = jsonschema.NewProperties()
 		for name, child := range old.FromOldest() {
@@ -54,8 +65,12 @@ func cloneWithin(s *jsonschema.Schema, ancestors map[*jsonschema.Schema]bool) *j
 	}
 	ancestors[s] = true
 	defer delete(ancestors, s)
+
 	c := *s
-	c.Enum, c.Examples, c.Required = slices.Clone(s.Enum), slices.Clone(s.Examples), slices.Clone(s.Required)
+	c.Enum = slices.Clone(s.Enum)
+	c.Examples = slices.Clone(s.Examples)
+	c.Required = slices.Clone(s.Required)
+	c.DependentRequired = maps.Clone(s.DependentRequired)
 	c.Extras = maps.Clone(s.Extras)
 	if items, ok := s.Default.([]any); ok {
 		c.Default = slices.Clone(items)
@@ -64,31 +79,17 @@ func cloneWithin(s *jsonschema.Schema, ancestors map[*jsonschema.Schema]bool) *j
 	return &c
 }
 
+// isBoolean reports whether s is true or false. invopop keeps that in a private field.
 func isBoolean(s *jsonschema.Schema) bool {
 	return reflect.DeepEqual(s, jsonschema.FalseSchema) || reflect.DeepEqual(s, jsonschema.TrueSchema)
 }
 
-// portable rewrites one node of a hook's schema in the form that most clients accept.
-func portable(s *jsonschema.Schema) {
-	if reflect.DeepEqual(s, jsonschema.TrueSchema) {
-		*s = jsonschema.Schema{}
+// propertyOf returns the schema of a key, or nil.
+func propertyOf(s *jsonschema.Schema, key string) *jsonschema.Schema {
+	if s.Properties == nil {
+		return nil
 	}
-	s.Version, s.ID = "", ""
-	for _, union := range []*[]*jsonschema.Schema{&s.AnyOf, &s.OneOf} {
-		*union = slices.DeleteFunc(*union, func(branch *jsonschema.Schema) bool { return branch.Type == "null" })
-	}
-	branches := slices.Concat(s.AnyOf, s.OneOf)
-	prose := jsonschema.Schema{Title: s.Title, Description: s.Description, Default: s.Default, AnyOf: s.AnyOf, OneOf: s.OneOf}
-	if len(branches) == 1 && reflect.DeepEqual(*s, prose) {
-		*s = *branches[0]
-		s.Title, s.Description = cmp.Or(prose.Title, s.Title), cmp.Or(prose.Description, s.Description)
-		if prose.Default != nil {
-			s.Default = prose.Default
-		}
-	}
-	if s.Type == "array" && s.Items == nil {
-		s.Items = &jsonschema.Schema{}
-	}
+	return s.Properties.Value(key)
 }
 
 // spellOutEmpty makes open schemas marshal as {}. invopop writes them as true,
@@ -98,7 +99,7 @@ func spellOutEmpty(s *jsonschema.Schema) *jsonschema.Schema {
 		return s
 	}
 	if s.Extras == nil {
-		s.Extras = map[string]any{}
+		s.Extras = map[string]any{} // adds nothing, but s is no longer the zero Schema
 	}
 	replaceChildren(s, spellOutEmpty)
 	return s

@@ -1,0 +1,102 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+)
+
+// adopt brings a hook's schema into the portable form. Its definitions go
+// inline, but for those on a cycle, which move to the root.
+func (b *builder) adopt(root *jsonschema.Schema) *jsonschema.Schema {
+	a := adoption{builder: b, hookDefs: root.Definitions, inlining: map[string]*definition{}}
+	return a.visit(root)
+}
+
+type adoption struct {
+	*builder
+	hookDefs jsonschema.Definitions
+	inlining map[string]*definition // by their names in hookDefs
+}
+
+func (a *adoption) visit(s *jsonschema.Schema) *jsonschema.Schema {
+	a.nodes++
+	if a.nodes > maxNodes {
+		panic(errors.New("its schema is too large")) // hooks run under recovery
+	}
+	s.Definitions = nil
+	if a.hookDefs[refName(s)] != nil {
+		return a.resolve(s)
+	}
+	replaceChildren(s, a.visit)
+	portable(s)
+	return s
+}
+
+// resolve replaces a reference with its target, unless that contains itself.
+func (a *adoption) resolve(ref *jsonschema.Schema) *jsonschema.Schema {
+	name := refName(ref)
+	if def := a.inlining[name]; def != nil {
+		a.name(def, name)
+		return referTo(def, ref)
+	}
+
+	def := &definition{}
+	a.inlining[name] = def
+	target := a.visit(clone(a.hookDefs[name]))
+	if def.name == "" {
+		delete(a.inlining, name)
+		target.Description = cmp.Or(ref.Description, target.Description)
+		return target
+	}
+	a.defs[def.name] = target
+	return referTo(def, ref)
+}
+
+func referTo(def *definition, s *jsonschema.Schema) *jsonschema.Schema {
+	s.Ref = def.ref()
+	portable(s)
+	return s
+}
+
+// portable rewrites one node of a hook's schema in the form that most clients accept.
+func portable(s *jsonschema.Schema) {
+	if reflect.DeepEqual(s, jsonschema.TrueSchema) {
+		*s = jsonschema.Schema{}
+	}
+	// The node becomes part of our document, where an $id would redirect references.
+	s.Version = ""
+	s.ID = ""
+
+	// Inputs say "optional" instead of null.
+	s.AnyOf = slices.DeleteFunc(s.AnyOf, isNull)
+	s.OneOf = slices.DeleteFunc(s.OneOf, isNull)
+	unwrapSoleBranch(s)
+
+	if s.Type == "array" && s.Items == nil {
+		s.Items = &jsonschema.Schema{} // some clients reject an array without
+	}
+}
+
+// unwrapSoleBranch replaces a union of one with its branch, if s adds no more to
+// it than prose and a default.
+func unwrapSoleBranch(s *jsonschema.Schema) {
+	branches := slices.Concat(s.AnyOf, s.OneOf)
+	if len(branches) != 1 {
+		return
+	}
+	wrapper := jsonschema.Schema{
+		Title: s.Title, Description: s.Description, Default: s.Default, AnyOf: s.AnyOf, OneOf: s.OneOf,
+	}
+	if !reflect.DeepEqual(*s, wrapper) {
+		return
+	}
+	*s = *branches[0]
+	overrideProse(s, &wrapper)
+	if wrapper.Default != nil {
+		s.Default = wrapper.Default
+	}
+}

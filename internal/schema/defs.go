@@ -1,0 +1,74 @@
+package schema
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/mcproc/mcproc/internal/shape"
+)
+
+const defsPrefix = "#/$defs/"
+
+// definitionKey holds all that decides a schema.
+type definitionKey struct {
+	reflect.Type
+	routed bool
+	circumstances
+}
+
+// definition gets a name once its type is met inside itself.
+type definition struct{ name string }
+
+func (d *definition) ref() string { return defsPrefix + d.name }
+
+// inlineOrDefine builds a schema in place, as some clients reject $ref. Only a
+// type that contains itself goes to $defs.
+func (b *builder) inlineOrDefine(s *shape.Shape, at place) *jsonschema.Schema {
+	key := definitionKey{s.Type, s.Routed, at.circumstances}
+	if def := b.building[key]; def != nil {
+		b.name(def, s.Type.Name())
+		return &jsonschema.Schema{Ref: def.ref()}
+	}
+
+	def := &definition{}
+	b.building[key] = def
+	built := b.withHooks(s, at)
+	if def.name == "" {
+		delete(b.building, key)
+		return built
+	}
+	b.defs[def.name] = built
+	return &jsonschema.Schema{Ref: def.ref()}
+}
+
+// unsafeInName matches type arguments, and what a $ref would have to escape.
+var unsafeInName = regexp.MustCompile(`\[.*|[^A-Za-z0-9_]`)
+
+// name reserves an unused name in $defs for def, unless it has one.
+func (b *builder) name(def *definition, wanted string) {
+	if def.name != "" {
+		return
+	}
+	base := cmp.Or(unsafeInName.ReplaceAllString(wanted, ""), "Type")
+	def.name = base
+	for n := 2; b.defs[def.name] != nil; n++ {
+		def.name = base + strconv.Itoa(n)
+	}
+	b.defs[def.name] = &jsonschema.Schema{} // holds the name until the schema is built
+}
+
+// refName returns the name in $defs that s refers to.
+func refName(s *jsonschema.Schema) string { return strings.TrimPrefix(s.Ref, defsPrefix) }
+
+// inline returns a copy of the definition that s refers to, or else s.
+func (b *builder) inline(s *jsonschema.Schema) *jsonschema.Schema {
+	if def := b.defs[refName(s)]; def != nil {
+		return clone(def)
+	}
+	return s
+}
