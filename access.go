@@ -29,7 +29,8 @@ func Visible(visible func(context.Context, *Endpoint) bool) Option {
 // Visible reports whether the caller in ctx passes all of e's [Visible] tests.
 func (e *Endpoint) Visible(ctx context.Context) bool {
 	for _, test := range e.visible {
-		if visible, err := safe.Get(func() bool { return test(ctx, e) }); !visible {
+		visible, err := safe.Get(func() bool { return test(ctx, e) })
+		if !visible {
 			e.logPanic(ctx, Call{}, err)
 			return false
 		}
@@ -43,7 +44,8 @@ type hiddenError struct{ endpoint *Endpoint }
 func (h hiddenError) Error() string { return h.Unwrap().Error() }
 func (hiddenError) Unwrap() error   { return NewError(CodeNotFound, "") }
 
-// hides is false if the error came from another endpoint that e's handler called.
+// hides reports whether err is e's own refusal of a caller from whom it is hidden.
+// That of another endpoint, which e's handler invoked, is an ordinary NOT_FOUND.
 func (e *Endpoint) hides(err error) bool {
 	hidden, ok := err.(hiddenError) //nolint:errorlint // Invoke returns it bare
 	return ok && hidden.endpoint == e
@@ -76,14 +78,22 @@ func WithScopes(ctx context.Context, scopes ...string) context.Context {
 	return context.WithValue(ctx, scopesKey{}, slices.Clone(scopes))
 }
 
+// scopesIn returns the caller's scopes, and whether anyone has said who calls.
+func scopesIn(ctx context.Context) (granted []string, known bool) {
+	if granted, ok := ctx.Value(scopesKey{}).([]string); ok {
+		return granted, true
+	}
+	if token := auth.TokenInfoFromContext(ctx); token != nil {
+		return token.Scopes, true
+	}
+	return nil, false
+}
+
 func (e *Endpoint) checkScopes(ctx context.Context) error {
 	if len(e.scopes) == 0 {
 		return nil
 	}
-	granted, known := ctx.Value(scopesKey{}).([]string)
-	if token := auth.TokenInfoFromContext(ctx); !known && token != nil {
-		granted, known = token.Scopes, true
-	}
+	granted, known := scopesIn(ctx)
 	if !known {
 		return NewError(CodeUnauthorized, "Authentication is required")
 	}
@@ -94,7 +104,9 @@ func (e *Endpoint) checkScopes(ctx context.Context) error {
 	return nil
 }
 
-func (e *Endpoint) isGuarded() bool { return len(e.visible)+len(e.scopes) > 0 }
+func (e *Endpoint) canHide() bool { return len(e.visible) > 0 }
+
+func (e *Endpoint) isGuarded() bool { return e.canHide() || len(e.scopes) > 0 }
 
 func (e *Endpoint) listedFor(ctx context.Context) bool {
 	return e.Visible(ctx) && e.checkScopes(ctx) == nil

@@ -35,15 +35,15 @@ var (
 // asked, or the call is not over MCP, the error is PRECONDITION_FAILED.
 func Ask[T any](ctx context.Context, key, message string) (T, error) {
 	var answer, zero T
-	x := exchangeOf(ctx)
-	if x == nil || x.endpoint == nil {
-		return zero, cannotAsk("it is not an MCP call")
+	transport := abilitiesIn(ctx)
+	if transport.called() == nil {
+		return zero, errNobodyToAsk()
 	}
-	f := x.endpoint.formFor(reflect.TypeFor[T]())
+	f := transport.called().formFor(reflect.TypeFor[T]())
 	if f.err != nil {
 		return zero, f.err
 	}
-	content, err := x.ask(ctx, key, message, f.schema)
+	content, err := transport.ask(ctx, question{key: key, message: message, form: f.schema})
 	if err != nil {
 		return zero, err
 	}
@@ -64,6 +64,7 @@ func (e *Endpoint) formFor(t reflect.Type) *form {
 	if f, ok := e.forms.Load(t); ok {
 		return f.(*form)
 	}
+	// A client may add keys of its own to an answer.
 	var r reflection
 	e.reflectInput(&r, t, nil, Validation{Validator: e.validation.Validator, IgnoreUnknown: new(true)})
 	f := &form{decoder: r.decoder, err: errors.Join(r.mistakes...)}
@@ -101,17 +102,27 @@ type confirmation struct {
 	Confirm bool `json:"confirm" jsonschema:"title=Confirm,default=true"`
 }
 
+// askToConfirm returns nil if the call needs no yes, or has it.
 func (e *Endpoint) askToConfirm(ctx context.Context, call Call) error {
+	if e.confirm == nil || !call.Kind.isOnBehalf() {
+		return nil
+	}
 	// A yes for an outer procedure must not stand for one that it calls.
-	if x := exchangeOf(ctx); x == nil || x.endpoint != e {
+	if abilitiesIn(ctx).called() != e {
 		return cannotAsk("it did not come from an MCP client")
 	}
-	answer, err := Ask[confirmation](ctx, "mcproc_confirm", cmp.Or(e.confirm.Message, "Run "+call.Name+"?"))
-	if err == nil && !answer.Confirm {
+	message := cmp.Or(e.confirm.Message, "Run "+call.Name+"?")
+	answer, err := Ask[confirmation](ctx, "mcproc_confirm", message)
+	if err != nil {
+		return err
+	}
+	if !answer.Confirm {
 		return ErrDeclined
 	}
-	return err
+	return nil
 }
+
+func errNobodyToAsk() error { return cannotAsk("it is not an MCP call") }
 
 func cannotAsk(reason string) error {
 	return NewError(CodePreconditionFailed, "This call needs an answer from the user, who cannot be asked: "+reason)

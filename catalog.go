@@ -2,13 +2,17 @@ package mcproc
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/uribind"
 )
 
@@ -30,22 +34,34 @@ type catalog struct {
 	guarded       bool                 // some feature is not listed for everyone
 }
 
+func newCatalog() *catalog {
+	return &catalog{
+		toolsByName:   map[string]*tool{},
+		promptsByName: map[string]*prompt{},
+		fixed:         map[string]*resource{},
+		templates:     map[string]*resource{},
+	}
+}
+
 // loader builds a catalog, noting every mistake on the way.
 type loader struct {
 	*catalog
 	owners   map[string]*Endpoint // of each name and URI
 	mistakes []error
-	warnings []func()
+	warnings []func() // logged only if the load succeeds
 }
 
 func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catalog, error) {
+	if err := sdk.CheckKeys(); err != nil {
+		return nil, err
+	}
 	tree := walkTree(ctx, root)
-	l := &loader{owners: map[string]*Endpoint{}, mistakes: tree.mistakes, catalog: &catalog{
-		toolsByName: map[string]*tool{}, promptsByName: map[string]*prompt{},
-		fixed: map[string]*resource{}, templates: map[string]*resource{},
-	}}
+	l := &loader{catalog: newCatalog(), owners: map[string]*Endpoint{}, mistakes: tree.mistakes}
 	for _, e := range tree.endpoints {
-		l.fail(e, safe.Do(func() error { l.load(e, opts); return nil }))
+		l.fail(e, safe.Do(func() error { // the filter is the user's code
+			l.load(e, opts)
+			return nil
+		}))
 	}
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
@@ -57,10 +73,29 @@ func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catal
 	return l.catalog, nil
 }
 
+// roles says as what a procedure is exposed.
+type roles struct{ tool, resource, prompt bool }
+
+// rolesOf returns none for a procedure that the registrar leaves out.
+func rolesOf(e *Endpoint, opts *RegistrarOptions) roles {
+	var none roles
+	wanted := e.own
+	if wanted == none && !opts.OptIn {
+		wanted = roles{tool: true}
+	}
+	if wanted == none {
+		return none
+	}
+	if opts.Filter != nil && !opts.Filter(e) {
+		return none
+	}
+	return wanted
+}
+
 func (l *loader) load(e *Endpoint, opts *RegistrarOptions) {
-	isTool := e.ownTool || !opts.OptIn && !e.ownResource && !e.ownPrompt
-	if !isTool && !e.ownResource && !e.ownPrompt || opts.Filter != nil && !opts.Filter(e) {
-		return
+	exposed := rolesOf(e, opts)
+	if exposed == (roles{}) {
+		return // and is not reflected, so its types cannot fail the load
 	}
 	if !e.Implemented() {
 		l.fail(e, errNoHandler)
@@ -70,14 +105,16 @@ func (l *loader) load(e *Endpoint, opts *RegistrarOptions) {
 	for _, warning := range r.warnings {
 		l.warn(e, warning)
 	}
-	l.guarded = l.guarded || e.isGuarded()
-	if isTool {
+	if e.isGuarded() {
+		l.guarded = true
+	}
+	if exposed.tool {
 		l.loadTool(e)
 	}
-	if e.ownResource {
+	if exposed.resource {
 		l.loadResource(e)
 	}
-	if e.ownPrompt {
+	if exposed.prompt {
 		l.loadPrompt(e)
 	}
 	l.checkCompleters(e)
@@ -116,4 +153,16 @@ func (l *loader) claimName(e *Endpoint, what, name, fix string) {
 		l.warn(e, fmt.Sprintf("the %s %q has over %d characters, which some clients reject", what, name, longestPortable))
 	}
 	l.claim(e, what, name, fix)
+}
+
+// argumentsSchema returns an endpoint's input schema as an object of arguments,
+// which is all that MCP can take.
+func argumentsSchema(e *Endpoint) json.RawMessage {
+	r := e.reflected()
+	if r.decoder.TakesObject() {
+		return r.input
+	}
+	required := !r.decoder.Optional()
+	closed := !isSet(e.validation.IgnoreUnknown)
+	return schemadoc.Wrap(r.input, args.WrapperKey, required, closed)
 }

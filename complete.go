@@ -45,7 +45,7 @@ func (l *loader) checkCompleters(e *Endpoint) {
 	if len(own) == 0 || len(e.reflected().mistakes) > 0 {
 		return
 	}
-	properties := schemadoc.Parse(e.argumentsSchema()).Properties()
+	properties := schemadoc.Parse(argumentsSchema(e)).Properties()
 	for _, c := range own {
 		if properties.Get(c.argument) == nil && e.procedure.in.Kind() != reflect.Map {
 			l.fail(e, fmt.Errorf("the argument %q of Complete is not an input field; use a field's JSON name", c.argument))
@@ -53,84 +53,107 @@ func (l *loader) checkCompleters(e *Endpoint) {
 	}
 }
 
-// complete stands in for the handler in a completion.
+// complete takes the handler's place in a completion.
 func (e *Endpoint) complete(ctx context.Context, call Call) error {
-	request, _ := RequestFromContext(ctx)
-	asked, ok := request.(*mcp.CompleteRequest)
+	argument, prefix, ok := abilitiesIn(ctx).completing()
 	if !ok {
-		return errors.New("mcproc: the context of a completion does not come from its MCP request")
+		return errors.New("mcproc: the context of a completion does not come from its request")
 	}
-	argument := asked.Params.Argument
 	for _, c := range slices.Backward(e.completers) {
-		if c.argument != argument.Name {
+		if c.argument != argument {
 			continue
 		}
 		known := map[string]string{}
 		for name := range call.Params {
 			known[name] = call.Params.Get(name)
 		}
-		suggestions, err := c.suggest(ctx, argument.Value, known)
+		suggestions, err := c.suggest(ctx, prefix, known)
 		if err != nil {
 			return err
 		}
 		return call.Send(ctx, suggestions)
 	}
-	return call.Send(ctx, slices.DeleteFunc(slices.Clone(e.reflected().decoder.Choices(argument.Name)), func(choice string) bool {
-		return !strings.HasPrefix(strings.ToLower(choice), strings.ToLower(argument.Value))
-	}))
+	return call.Send(ctx, startingWith(prefix, e.reflected().decoder.Choices(argument)))
+}
+
+func startingWith(prefix string, choices []string) (matches []string) {
+	prefix = strings.ToLower(prefix)
+	for _, choice := range choices {
+		if strings.HasPrefix(strings.ToLower(choice), prefix) {
+			matches = append(matches, choice)
+		}
+	}
+	return matches
 }
 
 // unknownReference is the reply when nothing on the server completes a request.
 // Another registrar on the same server knows it by its message.
 const unknownReference = "unknown prompt or resource template"
 
-func (g *registration) complete(ctx context.Context, request *mcp.CompleteRequest) (mcp.Result, error) {
-	// Earlier middleware may refuse the request, and the SDK checks its form.
-	result, err := g.next(ctx, "completion/complete", request)
-	if !g.catalog.completes() {
-		return result, err
+// complete answers a completion. The SDK has one handler for a whole server, fixed
+// before Register, so this is middleware.
+func (reg *registration) complete(ctx context.Context, request *mcp.CompleteRequest) (mcp.Result, error) {
+	// The rest of the server goes first: its middleware may refuse the request, and
+	// the SDK checks its form. What it says stands for all that is not ours.
+	otherResult, otherErr := reg.next(ctx, "completion/complete", request)
+	if !reg.catalog.completes() {
+		return otherResult, otherErr
 	}
-	if err != nil {
-		wire, _ := errors.AsType[*jsonrpc.Error](err)
-		if wire == nil || wire.Code != jsonrpc.CodeMethodNotFound && wire.Message != unknownReference {
-			return nil, err
+	if otherErr != nil {
+		if !meansNobodyCompletes(otherErr) {
+			return nil, otherErr
 		}
-		err = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: unknownReference}
+		otherErr = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: unknownReference}
 	}
-	e, name := g.completionTarget(ctx, request)
+	e, name := reg.completionTarget(ctx, request)
 	if e == nil {
-		return result, err
+		return otherResult, otherErr
 	}
+
 	call := Call{Kind: KindComplete, Name: name}
 	if known := request.Params.Context; known != nil {
 		call.Params = paramsOf(known.Arguments)
 	}
-	own, failure := serve(ctx, g.newExchange(ctx, request, e), call, reply[*mcp.CompleteResult]{render: renderSuggestions})
-	switch {
-	case failure == nil:
-		return own, nil
-	case e.hides(failure):
-		return result, err
+	result, err := serve(ctx, reg.newCall(ctx, request, e), call, replyForm[*mcp.CompleteResult]{render: renderSuggestions})
+	if e.hides(err) {
+		return otherResult, otherErr
 	}
-	return nil, e.protocolError(g.opts.MaxResultBytes, failure, "")
+	if err != nil {
+		return nil, reg.protocolError(e, err)
+	}
+	return result, nil
+}
+
+// meansNobodyCompletes tells the lack of a handler from a refusal.
+func meansNobodyCompletes(err error) bool {
+	wire, _ := errors.AsType[*jsonrpc.Error](err)
+	if wire == nil {
+		return false
+	}
+	return wire.Code == jsonrpc.CodeMethodNotFound || wire.Message == unknownReference
 }
 
 // completionTarget returns nil unless the request names a feature of ours that
 // the server still has.
-func (g *registration) completionTarget(ctx context.Context, request *mcp.CompleteRequest) (e *Endpoint, name string) {
-	ref, has := request.Params.Ref, promptList.has
-	switch {
-	case ref == nil:
-	case ref.Type == "ref/prompt" && g.catalog.promptsByName[ref.Name] != nil:
-		e, name = g.catalog.promptsByName[ref.Name].Endpoint, ref.Name
-	case ref.Type == "ref/resource" && g.catalog.templates[ref.URI] != nil:
-		e, name, has = g.catalog.templates[ref.URI].Endpoint, ref.URI, templateList.has
-	case ref.Type == "ref/resource" && g.catalog.fixed[ref.URI] != nil:
-		e, name, has = g.catalog.fixed[ref.URI].Endpoint, ref.URI, resourceList.has
+func (reg *registration) completionTarget(ctx context.Context, request *mcp.CompleteRequest) (e *Endpoint, name string) {
+	ref := request.Params.Ref
+	if ref == nil {
+		return nil, ""
 	}
-	if e != nil {
-		if present, err := has(ctx, g, request, name); present || err != nil {
-			return e, name
+	switch ref.Type {
+	case "ref/prompt":
+		p := reg.catalog.promptsByName[ref.Name]
+		if p != nil && !promptList.wasRemoved(ctx, reg, request, ref.Name) {
+			return p.Endpoint, ref.Name
+		}
+	case "ref/resource":
+		template := reg.catalog.templates[ref.URI]
+		if template != nil && !templateList.wasRemoved(ctx, reg, request, ref.URI) {
+			return template.Endpoint, ref.URI
+		}
+		fixed := reg.catalog.fixed[ref.URI]
+		if fixed != nil && !resourceList.wasRemoved(ctx, reg, request, ref.URI) {
+			return fixed.Endpoint, ref.URI
 		}
 	}
 	return nil, ""
@@ -141,35 +164,41 @@ func renderSuggestions(_ context.Context, v any, _ http.Header) (*mcp.CompleteRe
 	if !ok && v != nil {
 		return nil, fmt.Errorf("mcproc: a completion sends []string, not %T", v)
 	}
+	first := values[:min(len(values), maxSuggestions)]
 	return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{
-		Values:  append([]string{}, values[:min(len(values), maxSuggestions)]...),
+		Values:  append([]string{}, first...), // never null
 		Total:   len(values),
 		HasMore: len(values) > maxSuggestions,
 	}}, nil
 }
 
-func (c *catalog) completes() bool { return len(c.prompts)+len(c.templates) > 0 }
+func (c *catalog) completes() bool { return len(c.prompts) > 0 || len(c.templates) > 0 }
 
 // advertiseCompletion adds the capability to a handshake's result. The SDK infers
 // it only from ServerOptions, which are fixed before Register.
-func (g *registration) advertiseCompletion(result mcp.Result) mcp.Result {
-	with := func(original *mcp.ServerCapabilities) *mcp.ServerCapabilities {
-		if original == nil || original.Completions != nil || !g.catalog.completes() {
-			return original
-		}
-		capabilities := *original
+func (reg *registration) advertiseCompletion(result mcp.Result) {
+	capabilities := ownCapabilities(result)
+	if capabilities != nil && capabilities.Completions == nil && reg.catalog.completes() {
 		capabilities.Completions = &mcp.CompletionCapabilities{}
-		return &capabilities
 	}
-	switch r := result.(type) {
+}
+
+// ownCapabilities gives a handshake's result a copy of its capabilities, which it
+// returns for editing. For any other result it returns nil.
+func ownCapabilities(result mcp.Result) *mcp.ServerCapabilities {
+	if isNil(result) {
+		return nil
+	}
+	var field **mcp.ServerCapabilities
+	switch handshake := result.(type) {
 	case *mcp.InitializeResult:
-		if r != nil {
-			r.Capabilities = with(r.Capabilities)
-		}
+		field = &handshake.Capabilities
 	case *mcp.DiscoverResult:
-		if r != nil {
-			r.Capabilities = with(r.Capabilities)
-		}
+		field = &handshake.Capabilities
 	}
-	return result
+	if field == nil || *field == nil {
+		return nil
+	}
+	*field = new(**field)
+	return *field
 }

@@ -5,113 +5,98 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
-	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/sdk"
+)
+
+type (
+	requestKey        struct{}
+	responseHeaderKey struct{}
 )
 
 // RequestFromContext returns the MCP request that is being served, for what the
 // library does not wrap: its session, its _meta, its HTTP headers. It reports
 // false on other transports.
 func RequestFromContext(ctx context.Context) (mcp.Request, bool) {
-	if x := exchangeOf(ctx); x != nil {
-		return x.request, true
-	}
-	return nil, false
+	request, ok := ctx.Value(requestKey{}).(mcp.Request)
+	return request, ok
 }
-
-type responseHeaderKey struct{}
 
 // ResponseHeader returns the ResponseHeader of the [Call] that is being served.
 // Set it before the output or the first event is sent. Outside a call it returns
 // a header that goes nowhere.
 func ResponseHeader(ctx context.Context) http.Header {
-	if header := responseHeader(ctx); header != nil {
+	if header := responseHeaderIn(ctx); header != nil {
 		return header
 	}
 	return http.Header{}
 }
 
-func responseHeader(ctx context.Context) http.Header {
+func responseHeaderIn(ctx context.Context) http.Header {
 	header, _ := ctx.Value(responseHeaderKey{}).(http.Header)
 	return header
 }
 
-// callContext is the SDK's context with the initial context's values over it.
-type callContext struct {
-	context.Context
-	exchange *exchange
-}
-
-type exchangeKey struct{}
-
-func exchangeOf(ctx context.Context) *exchange {
-	x, _ := ctx.Value(exchangeKey{}).(*exchange)
-	return x
-}
-
-func (c *callContext) Value(key any) any {
-	switch key {
-	case exchangeKey{}:
-		return c.exchange
-	case tokenKey:
-		if extra := c.exchange.request.GetExtra(); isHTTP(extra) {
-			return tokenOf(extra)
-		}
+// withResponseHeader adds to ctx only if an interceptor has set another header.
+func withResponseHeader(ctx context.Context, header http.Header) context.Context {
+	sameMap := reflect.ValueOf(responseHeaderIn(ctx)).Pointer() == reflect.ValueOf(header).Pointer()
+	if sameMap {
+		return ctx
 	}
-	if value := c.exchange.initial.Value(key); value != nil && (key == tokenKey || !isSDKKey(key)) {
+	return context.WithValue(ctx, responseHeaderKey{}, header)
+}
+
+// callerContext returns the context in which guards and handlers see a request.
+// can is nil for a request that runs no handler, such as a list.
+func (reg *registration) callerContext(ctx context.Context, request mcp.Request, can abilities) (_ context.Context, err error) {
+	defer safe.Recover(&err)
+	ctx = &layeredContext{Context: ctx, initial: reg.initial, request: request, abilities: can}
+	if reg.opts.Context == nil {
+		return ctx, nil
+	}
+	ctx, err = reg.opts.Context(ctx, request)
+	if ctx == nil && err == nil {
+		return nil, errors.New("mcproc: RegistrarOptions.Context returned a nil context")
+	}
+	return ctx, err
+}
+
+// layeredContext is the SDK's context, with the values of Register's over it.
+type layeredContext struct {
+	context.Context
+	initial   context.Context
+	request   mcp.Request
+	abilities abilities
+}
+
+func (c *layeredContext) Value(key any) any {
+	// The initial context may stem from another call. What belongs to a single
+	// call must never be taken from there.
+	switch key {
+	case requestKey{}:
+		return c.request
+	case abilitiesKey{}:
+		return c.abilities
+	case sdk.TokenKey:
+		return c.token()
+	}
+	if value := c.initial.Value(key); value != nil && !sdk.OwnsKey(key) {
 		return value
 	}
 	return c.Context.Value(key)
 }
 
-// context returns the context of one MCP call or list.
-func (x *exchange) context(sdk context.Context) (ctx context.Context, err error) {
-	defer safe.Recover(&err)
-	ctx = &callContext{sdk, x}
-	if x.opts.Context == nil {
-		return ctx, nil
+// token returns that of the call's own HTTP request. Only with no such request, on
+// stdio or in memory, may it come from the initial context.
+func (c *layeredContext) token() any {
+	if extra := c.request.GetExtra(); sdk.OverHTTP(extra) {
+		return sdk.TokenValue(extra)
 	}
-	if ctx, err = x.opts.Context(ctx, x.request); ctx == nil && err == nil {
-		err = errors.New("mcproc: RegistrarOptions.Context returned a nil context")
+	if token := c.initial.Value(sdk.TokenKey); token != nil {
+		return token
 	}
-	return ctx, err
-}
-
-func isHTTP(extra *mcp.RequestExtra) bool {
-	return extra != nil && (extra.Header != nil || extra.TokenInfo != nil)
-}
-
-// tokenOf returns a context value: an untyped nil if there is no token.
-func tokenOf(extra *mcp.RequestExtra) any {
-	if extra.TokenInfo == nil {
-		return nil
-	}
-	return extra.TokenInfo
-}
-
-// isSDKKey recognises the keys by which the SDK routes replies and logs.
-func isSDKKey(key any) bool {
-	t := reflect.TypeOf(key)
-	return t != nil && strings.HasPrefix(t.PkgPath(), "github.com/modelcontextprotocol/go-sdk/")
-}
-
-// tokenKey is the SDK's private key for the token, learnt by watching it ask.
-var tokenKey = func() any {
-	spy := &keySpy{Context: context.Background()}
-	auth.TokenInfoFromContext(spy)
-	return spy.asked
-}()
-
-type keySpy struct {
-	context.Context
-	asked any
-}
-
-func (s *keySpy) Value(key any) any {
-	s.asked = key
-	return nil
+	return c.Context.Value(sdk.TokenKey)
 }

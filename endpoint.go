@@ -2,13 +2,11 @@ package mcproc
 
 import (
 	"cmp"
-	"log/slog"
 	"reflect"
 	"slices"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -30,7 +28,13 @@ type Endpoint struct {
 }
 
 func newEndpoint(p *procedure, path []string, c config) *Endpoint {
-	e := &Endpoint{config: c, procedure: p, path: path, event: shape.EventOf(p.out), wire: newWire(c.conversions)}
+	e := &Endpoint{
+		config:    c,
+		procedure: p,
+		path:      path,
+		event:     shape.EventOf(p.out),
+		wire:      newWire(c.conversions),
+	}
 	e.output = e.kindOf(e.sentType())
 	e.reflected = sync.OnceValue(e.reflect)
 	e.chain = e.buildChain()
@@ -108,7 +112,7 @@ func (e *Endpoint) kindOf(t reflect.Type) OutputKind {
 		return OutputFile
 	case shape.IsNothing(t), t == reflect.TypeFor[*struct{}]():
 		return OutputNone
-	case shape.Indirect(inner).PkgPath() == reflect.TypeFor[mcp.Tool]().PkgPath():
+	case sdk.IsProtocolType(shape.Indirect(inner)):
 		return OutputMCP
 	case t.Kind() == reflect.Interface:
 		return OutputAny
@@ -118,19 +122,25 @@ func (e *Endpoint) kindOf(t reflect.Type) OutputKind {
 
 // kindOfValue classifies one value, which an interceptor may have replaced.
 func (e *Endpoint) kindOfValue(v any) OutputKind {
-	switch t := reflect.TypeOf(v); {
-	case isNil(v):
+	if isNil(v) {
 		return OutputNone
-	case t == e.sentType(), e.output == OutputFile && t.AssignableTo(e.sentType()):
-		return e.output
-	default:
-		return e.kindOf(t)
 	}
+	t := reflect.TypeOf(v)
+	if t == e.sentType() {
+		return e.output
+	}
+	// What is returned as a reader is one, whatever else its own type can do.
+	if e.output == OutputFile && t.AssignableTo(e.sentType()) {
+		return OutputFile
+	}
+	return e.kindOf(t)
 }
 
+// isNil also sees a nil pointer inside the interface.
 func isNil(v any) bool {
+	if v == nil {
+		return true
+	}
 	value := reflect.ValueOf(v)
-	return v == nil || value.Kind() == reflect.Pointer && value.IsNil()
+	return value.Kind() == reflect.Pointer && value.IsNil()
 }
-
-func (e *Endpoint) log() *slog.Logger { return cmp.Or(e.logger, slog.Default()) }

@@ -2,6 +2,7 @@ package mcproc
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"log/slog"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mcproc/mcproc/internal/httpguard"
 	"github.com/mcproc/mcproc/internal/httpio"
+	"github.com/mcproc/mcproc/internal/sdk"
 )
 
 // HandlerOptions configure the HTTP handlers. The zero value gives safe defaults.
@@ -43,47 +45,48 @@ type HandlerOptions struct {
 // A call sees the context values of its own HTTP request, and is cancelled when
 // that request goes away. Batches get 400. Authentication belongs in front.
 func NewHandler(server *mcp.Server, opts *HandlerOptions) http.Handler {
-	f := newFront(opts)
-	stateless := f.sdkHandler(adopt(server), mcp.StreamableHTTPOptions{Stateless: true})
-	return f.guard(func(w http.ResponseWriter, r *http.Request, _ []byte) { serveStateless(stateless, w, r) })
+	settings := opts.withDefaults()
+	stateless := settings.sdkHandler(shared(server), mcp.StreamableHTTPOptions{Stateless: true})
+	return settings.guard(func(w http.ResponseWriter, r *http.Request, _ []byte) {
+		sdk.ServeStateless(stateless, w, r)
+	})
 }
 
-// adopt ties server's calls to their HTTP requests.
-func adopt(server *mcp.Server) func(*http.Request) *mcp.Server {
+// shared ties server's calls to their HTTP requests, and gives it to every request.
+func shared(server *mcp.Server) func(*http.Request) *mcp.Server {
 	if server != nil {
-		server.AddReceivingMiddleware(followRequest)
+		server.AddReceivingMiddleware(sdk.FollowRequest)
 	}
 	return func(*http.Request) *mcp.Server { return server }
 }
 
-// front is what all three handlers do before the SDK's.
-type front struct{ HandlerOptions }
-
-func newFront(opts *HandlerOptions) front {
-	var f front
-	if opts != nil {
-		f.HandlerOptions = *opts
-	}
-	f.MaxBodyBytes = httpio.Limit(f.MaxBodyBytes)
-	return f
+// withDefaults returns a copy of o, which may be nil.
+func (o *HandlerOptions) withDefaults() *HandlerOptions {
+	settings := *cmp.Or(o, &HandlerOptions{})
+	settings.AllowedHosts = slices.Clone(settings.AllowedHosts)
+	settings.AllowedOrigins = slices.Clone(settings.AllowedOrigins)
+	settings.MaxBodyBytes = httpio.Limit(settings.MaxBodyBytes)
+	return &settings
 }
 
-func (f front) sdkHandler(server func(*http.Request) *mcp.Server, opts mcp.StreamableHTTPOptions) http.Handler {
-	opts.JSONResponse, opts.Logger = f.JSONResponse, f.Logger
+func (o *HandlerOptions) sdkHandler(server func(*http.Request) *mcp.Server, opts mcp.StreamableHTTPOptions) http.Handler {
+	opts.JSONResponse = o.JSONResponse
+	opts.Logger = o.Logger
 	opts.MaxRequestBodyBytes = -1 // guard has read the body within the limit
-	opts.DisableLocalhostProtection = len(f.AllowedHosts) > 0
+	opts.DisableLocalhostProtection = len(o.AllowedHosts) > 0
 	return mcp.NewStreamableHTTPHandler(server, &opts)
 }
 
-// guard passes serve a copy of each request that is let in, and its body.
-func (f front) guard(serve func(w http.ResponseWriter, r *http.Request, body []byte)) http.Handler {
-	origins := httpguard.Guard{Hosts: slices.Clone(f.AllowedHosts), Origins: slices.Clone(f.AllowedOrigins)}
+// guard is what all three handlers do before the SDK's. It passes serve a copy of
+// each request that is let in, and its body.
+func (o *HandlerOptions) guard(serve func(w http.ResponseWriter, r *http.Request, body []byte)) http.Handler {
+	origins := httpguard.Guard{Hosts: o.AllowedHosts, Origins: o.AllowedOrigins}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !origins.Admit(w, r) {
 			return
 		}
-		body, refusal := httpio.ReadBody(w, r, f.MaxBodyBytes)
-		if refusal == nil && bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		body, refusal := httpio.ReadBody(w, r, o.MaxBodyBytes)
+		if refusal == nil && isBatch(body) {
 			refusal = httpio.BadRequest("JSON-RPC batches are not supported; send one message a request")
 		}
 		if refusal != nil {
@@ -95,5 +98,7 @@ func (f front) guard(serve func(w http.ResponseWriter, r *http.Request, body []b
 		serve(w, r, body)
 	})
 }
+
+func isBatch(body []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) }
 
 func bodyOf(data []byte) io.ReadCloser { return io.NopCloser(bytes.NewReader(data)) }

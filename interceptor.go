@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"reflect"
 	"slices"
 
 	"github.com/mcproc/mcproc/internal/safe"
@@ -48,7 +47,9 @@ const (
 	KindRPC      Kind = "rpc"
 )
 
-func (k Kind) isMCP() bool {
+// isOnBehalf reports whether a model or its host makes such a call, on behalf of a
+// person. The other kinds come from programs that were written against the API.
+func (k Kind) isOnBehalf() bool {
 	return k == KindTool || k == KindResource || k == KindPrompt || k == KindComplete
 }
 
@@ -78,9 +79,7 @@ type Call struct {
 	// when it returns.
 	Send func(context.Context, any) error
 
-	wrapped     bool  // Input came from under "input"
-	unwrapError error // why it could not, held back until the input check
-	needsEvent  bool  // a stream with no event is an error
+	abilities abilities // nil if the transport can only send
 }
 
 // Decode returns the call's input as a checked In, or the error that the call
@@ -97,6 +96,7 @@ func (c Call) Decode(ctx context.Context) (any, error) {
 	return in.Elem().Interface(), nil
 }
 
+// buildChain puts the interceptors around the handler, the first outermost.
 func (e *Endpoint) buildChain() Next {
 	next := e.layer(e.handle)
 	for _, interceptor := range slices.Backward(e.interceptors) {
@@ -111,9 +111,7 @@ func (e *Endpoint) buildChain() Next {
 func (e *Endpoint) layer(step Next) Next {
 	return func(ctx context.Context, call Call) error {
 		err := safe.Do(func() error {
-			if reflect.ValueOf(responseHeader(ctx)).Pointer() != reflect.ValueOf(call.ResponseHeader).Pointer() {
-				ctx = context.WithValue(ctx, responseHeaderKey{}, call.ResponseHeader)
-			}
+			ctx = withResponseHeader(ctx, call.ResponseHeader)
 			return nameCancellation(ctx, step(ctx, call))
 		})
 		e.logPanic(ctx, call, err)
@@ -123,8 +121,11 @@ func (e *Endpoint) layer(step Next) Next {
 
 // nameCancellation keeps a caller who left from counting as a server fault.
 func nameCancellation(ctx context.Context, err error) error {
-	if _, coded := errors.AsType[*Error](err); coded || !errors.Is(err, context.Canceled) || !errors.Is(ctx.Err(), context.Canceled) {
+	if _, coded := errors.AsType[*Error](err); coded {
 		return err
 	}
-	return &Error{Code: CodeClientClosedRequest, Err: err}
+	if errors.Is(err, context.Canceled) && errors.Is(ctx.Err(), context.Canceled) {
+		return &Error{Code: CodeClientClosedRequest, Err: err}
+	}
+	return err
 }

@@ -3,12 +3,10 @@ package mcproc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"reflect"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
@@ -22,21 +20,16 @@ import (
 // A hidden endpoint gives NOT_FOUND.
 func (e *Endpoint) Invoke(ctx context.Context, call Call) error {
 	call.Endpoint = e
-	if call.Header == nil {
-		call.Header = http.Header{}
-	}
-	if call.ResponseHeader == nil {
-		call.ResponseHeader = http.Header{}
-	}
-	if call.Send == nil {
-		call.Send = func(context.Context, any) error { return nil }
+	call.fillIn()
+	if call.abilities != nil {
+		ctx = context.WithValue(ctx, abilitiesKey{}, call.abilities)
 	}
 	if !e.Visible(ctx) {
 		return hiddenError{e}
 	}
 	err := e.checkScopes(ctx)
 	if err == nil {
-		err = e.chain(ctx, call)
+		err = e.chain(ctx, e.withOutputCheck(call))
 	}
 	e.logFailure(ctx, call, err)
 	return err
@@ -54,15 +47,11 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 	if err != nil {
 		return err
 	}
-	if e.confirm != nil && call.Kind.isMCP() {
-		if err := e.askToConfirm(ctx, call); err != nil {
-			return err
-		}
+	if err := e.askToConfirm(ctx, call); err != nil {
+		return err
 	}
 	out, err := e.procedure.run(ctx, in.Interface())
-	// Only MCP can take a stream that the output's type did not announce.
-	streams := e.event != nil || e.output == OutputAny && call.Kind.isMCP() && out != nil && shape.EventOf(reflect.TypeOf(out)) != nil
-	if streams && err == nil {
+	if err == nil && e.isStream(call, out) {
 		return e.stream(ctx, call, reflect.ValueOf(out))
 	}
 	return e.deliver(ctx, call, out, err)
@@ -70,40 +59,39 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 
 // decode returns a pointer to the checked input.
 func (e *Endpoint) decode(ctx context.Context, call Call) (reflect.Value, error) {
-	r, in := e.reflected(), reflect.New(e.procedure.in)
+	const failed = "Input validation failed"
+	in := reflect.New(e.procedure.in)
+	r := e.reflected()
 	if len(r.mistakes) > 0 {
 		return in, errors.Join(mistakesAt(e.path, r.mistakes)...)
 	}
-	if call.unwrapError != nil && call.Input == nil {
-		return in, invalidInput("Input validation failed", call.unwrapError)
+	// The transport's fault with the input has waited until here, so that the
+	// guards came first. An interceptor may have set another input meanwhile.
+	key, err := call.transport().inputKey()
+	if err != nil && call.Input == nil {
+		return in, invalidInput(failed, err)
 	}
-	err := r.decoder.Decode(ctx, call.Input, call.Params, in.Interface())
-	if issues, ok := errors.AsType[issue.List](err); ok && call.wrapped {
-		err = issues.Under(args.WrapperKey)
+	err = r.decoder.Decode(ctx, call.Input, call.Params, in.Interface())
+	if issues, ok := errors.AsType[issue.List](err); ok && key != "" {
+		err = issues.Under(key)
 	}
-	return in, invalidInput("Input validation failed", err)
+	return in, invalidInput(failed, err)
 }
 
-// deliver sends an output or event unless it came with an error, and closes its
-// bodies either way.
-func (e *Endpoint) deliver(ctx context.Context, call Call, v any, err error) error {
-	defer e.closeBodies(ctx, call, v)()
-	if err != nil {
-		return err
+func (e *Endpoint) isStream(call Call, out any) bool {
+	if e.event != nil {
+		return true
 	}
-	if r := e.reflected(); r.outputFits != nil {
-		if err := e.checkOutput(ctx, r, v); err != nil {
-			return err
-		}
+	// An iterator may also hide in an interface. REST and RPC cannot take that:
+	// their clients must know beforehand that a stream is coming.
+	if e.output != OutputAny || out == nil || !call.Kind.isOnBehalf() {
+		return false
 	}
-	// An iterator may recover panics, or yield from another goroutine.
-	return safe.Do(func() error { return call.Send(ctx, v) })
+	return shape.EventOf(reflect.TypeOf(out)) != nil
 }
 
 func (e *Endpoint) stream(ctx context.Context, call Call, events reflect.Value) error {
-	if x := exchangeOf(ctx); x != nil && x.endpoint == e {
-		x.streaming.Store(true)
-	}
+	call.transport().beginStream()
 	sent := false
 	if !events.IsNil() {
 		for event, failure := range events.Seq2() {
@@ -118,65 +106,97 @@ func (e *Endpoint) stream(ctx context.Context, call Call, events reflect.Value) 
 		}
 	}
 	// An iterator that stops quietly on cancellation has not finished.
-	if err := ctx.Err(); err != nil || sent || !call.needsEvent {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return returnedNothing()
+	if !sent {
+		return call.transport().emptyStreamError()
+	}
+	return nil
 }
 
-// logFailure logs an error whose cause the caller is not told.
-func (e *Endpoint) logFailure(ctx context.Context, call Call, err error) {
-	if err == nil || e.logPanic(ctx, call, err) || call.Kind.isMCP() && asProtocolError(err) != nil {
-		return
+// deliver sends an output or event unless it came with an error, and closes its
+// bodies either way.
+func (e *Endpoint) deliver(ctx context.Context, call Call, v any, err error) error {
+	defer e.closeBodies(ctx, call, v)()
+	if err != nil {
+		return err
 	}
-	public := e.PublicError(err)
-	if public.Status >= http.StatusInternalServerError && public.Err != nil && !e.logPanic(ctx, call, public.Err) {
-		_ = safe.Do(func() error { // the logger is the user's code too
-			e.log().ErrorContext(ctx, "mcproc: call failed", "procedure", pathName(e.path), "kind", string(call.Kind), "error", public.Err)
-			return nil
-		})
-	}
+	// A panic must not pass through an iterator, which may swallow it, or may be
+	// yielding from a goroutine of its own.
+	return safe.Do(func() error { return call.Send(ctx, v) })
 }
 
-// logPanic logs a panic the first time that it is seen, and reports whether err
-// holds one. It runs at once, as an interceptor may yet swallow the error.
-func (e *Endpoint) logPanic(ctx context.Context, call Call, err error) (panicked bool) {
-	if err == nil {
-		return false
+// withOutputCheck puts the check of outputs right before the transport, where it
+// also sees what an interceptor sends.
+func (e *Endpoint) withOutputCheck(call Call) Call {
+	if call.Kind == KindComplete || e.reflected().outputFits == nil {
+		return call
 	}
-	_ = safe.Do(func() error { // so are the logger and the error's methods
-		var p *safe.Panic
-		if p, panicked = errors.AsType[*safe.Panic](err); panicked && p.Claim() {
-			e.log().ErrorContext(ctx, "mcproc: call panicked", "procedure", pathName(e.path), "kind", string(call.Kind),
-				"error", err, "stack", string(p.Stack))
+	send := call.Send
+	call.Send = func(ctx context.Context, v any) error {
+		if err := e.checkOutput(ctx, v); err != nil {
+			return err
 		}
-		return nil
-	})
-	return panicked
+		return send(ctx, v)
+	}
+	return call
 }
 
-// checkOutput holds one output or event to its schema and its rules.
-func (e *Endpoint) checkOutput(ctx context.Context, r *reflection, v any) error {
-	if raw, ok := v.(*mcp.CallToolResult); ok && raw != nil {
-		if raw.IsError || asksForInput(raw.InputRequests, raw.RequestState) {
-			return nil
-		}
-		v = raw.StructuredContent
-	} else if e.kindOfValue(v) != OutputValue {
+func (e *Endpoint) checkOutput(ctx context.Context, v any) error {
+	switch kind := e.kindOfValue(v); {
+	case kind == OutputValue:
+		return e.checkValue(ctx, v)
+	case kind == OutputFile && e.output == OutputValue:
+		return fmt.Errorf("mcproc: the output breaks its schema: it is a %T, not JSON", v)
+	}
+	return nil
+}
+
+// checkValue holds a JSON output to the schema and the rules, if e checks them.
+func (e *Endpoint) checkValue(ctx context.Context, v any) (err error) {
+	defer safe.Recover(&err)
+	r := e.reflected()
+	if r.outputFits == nil {
 		return nil
 	}
 	data, err := e.wire.marshalWithoutBodies(v)
 	if err != nil {
 		return err
 	}
-	if err = r.outputFits(data); err == nil && r.outputRules != nil {
-		value := reflect.New(e.sentType()).Elem()
-		value.Set(reflect.ValueOf(v))
-		err = r.outputRules.Check(ctx, value)
+	err = r.outputFits(data)
+	if err == nil && r.outputRules != nil {
+		if value, ok := e.asSentType(v, data); ok {
+			err = r.outputRules.Check(ctx, value)
+		}
 	}
 	if _, panicked := errors.AsType[*safe.Panic](err); err == nil || panicked {
 		return err
 	}
 	// As text: issues in an output are the server's fault, not the caller's.
 	return errors.New("mcproc: the output breaks its schema or its rules: " + err.Error())
+}
+
+// asSentType returns an output as the type that has the rules. An interceptor may
+// send another type that looks the same, which is then read back from its JSON.
+func (e *Endpoint) asSentType(v any, data []byte) (reflect.Value, bool) {
+	pointer := reflect.New(e.sentType())
+	if reflect.TypeOf(v) == e.sentType() {
+		pointer.Elem().Set(reflect.ValueOf(v))
+		return pointer.Elem(), true
+	}
+	return pointer.Elem(), e.Unmarshal(data, pointer.Interface()) == nil
+}
+
+// fillIn spares interceptors and handlers a check for nil.
+func (c *Call) fillIn() {
+	if c.Header == nil {
+		c.Header = http.Header{}
+	}
+	if c.ResponseHeader == nil {
+		c.ResponseHeader = http.Header{}
+	}
+	if c.Send == nil {
+		c.Send = func(context.Context, any) error { return nil }
+	}
 }

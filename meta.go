@@ -52,12 +52,16 @@ func (m Meta) reads() bool { return m.hasMethod(http.MethodGet, http.MethodHead,
 
 func (m Meta) isIdempotent() bool { return m.hasMethod(http.MethodPut, http.MethodDelete) }
 
-// label returns a feature's name, title and description, each its own or else
-// derived from the endpoint.
-func (e *Endpoint) label(name, title, description string) (string, string, string) {
-	return cmp.Or(name, e.meta.OperationID, strings.Join(e.path, "_")),
-		cmp.Or(title, e.meta.Summary),
-		cmp.Or(description, e.meta.Description, e.meta.Summary)
+// label is what a tool, resource or prompt is called.
+type label struct{ name, title, description string }
+
+// orFrom fills in what a feature does not say itself from its endpoint.
+func (l label) orFrom(e *Endpoint) label {
+	return label{
+		name:        cmp.Or(l.name, e.meta.OperationID, strings.Join(e.path, "_")),
+		title:       cmp.Or(l.title, e.meta.Summary),
+		description: cmp.Or(l.description, e.meta.Description, e.meta.Summary),
+	}
 }
 
 func cloneIcons(icons []mcp.Icon) []mcp.Icon {

@@ -1,6 +1,7 @@
 package mcproc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -41,16 +42,6 @@ func Value(key, value any) Option {
 	})
 }
 
-// LogTo sends the errors and panics that are hidden from callers to logger. The
-// Logger field of a registrar or transport does this for its whole tree. A nil
-// logger changes nothing; the default is [slog.Default].
-func LogTo(logger *slog.Logger) Option {
-	return optionFunc(func(c *config) error {
-		override(&c.logger, logger)
-		return nil
-	})
-}
-
 type keyValue struct{ key, value any }
 
 // config is the options in force at a place in the tree. It is copied on the way
@@ -73,9 +64,8 @@ type config struct {
 	declared     []ErrorSpec
 	completers   []completer
 
-	// Which of Tool, Resource and Prompt the procedure itself has.
-	ownTool, ownResource, ownPrompt bool
-	inheritedCompleters             int
+	own                 roles // which of Tool, Resource and Prompt the procedure itself has
+	inheritedCompleters int   // how many of completers come from groups
 
 	pathPrefix  string
 	prefixDepth int // router keys above the innermost group with a prefix
@@ -85,7 +75,9 @@ func (c *config) add(options []Option) (mistakes []error) {
 	for _, option := range options {
 		if isNil(option) {
 			mistakes = append(mistakes, errors.New("an option is nil; remove it"))
-		} else if err := option.apply(c); err != nil {
+			continue
+		}
+		if err := option.apply(c); err != nil {
 			mistakes = append(mistakes, err)
 		}
 	}
@@ -98,8 +90,12 @@ func (c *config) closeGroup(depth int) (mistakes []error) {
 		name  string
 		value *string
 	}{
-		{"Meta.OperationID", &c.meta.OperationID}, {"Tool.Name", &c.tool.Name}, {"Prompt.Name", &c.prompt.Name},
-		{"Resource.Name", &c.resource.Name}, {"Resource.URI", &c.resource.URI}, {"Resource.URITemplate", &c.resource.URITemplate},
+		{"Meta.OperationID", &c.meta.OperationID},
+		{"Tool.Name", &c.tool.Name},
+		{"Prompt.Name", &c.prompt.Name},
+		{"Resource.Name", &c.resource.Name},
+		{"Resource.URI", &c.resource.URI},
+		{"Resource.URITemplate", &c.resource.URITemplate},
 	} {
 		if *unique.value != "" {
 			mistakes = append(mistakes, fmt.Errorf("%s %q is set on a group; set it on one procedure", unique.name, *unique.value))
@@ -107,30 +103,33 @@ func (c *config) closeGroup(depth int) (mistakes []error) {
 		}
 	}
 	if c.meta.Path != "" {
-		c.pathPrefix, c.prefixDepth, c.meta.Path = joinPaths(c.pathPrefix, c.meta.Path), depth, ""
+		c.pathPrefix = joinPaths(c.pathPrefix, c.meta.Path)
+		c.prefixDepth = depth
+		c.meta.Path = ""
 	}
-	c.ownTool, c.ownResource, c.ownPrompt, c.inheritedCompleters = false, false, false, len(c.completers)
+	c.own = roles{} // on a group, Tool and its kin only give defaults
+	c.inheritedCompleters = len(c.completers)
 	return mistakes
 }
 
 // closeProcedure puts the groups' prefix before the procedure's own path.
 func (c *config) closeProcedure(path []string) {
-	switch {
-	case c.pathPrefix == "":
-	case c.meta.Path == "":
-		c.meta.Path = joinPaths(c.pathPrefix, strings.Join(path[c.prefixDepth:], "/"))
-	default:
-		c.meta.Path = joinPaths(c.pathPrefix, c.meta.Path)
+	if c.pathPrefix == "" {
+		return
 	}
+	own := cmp.Or(c.meta.Path, strings.Join(path[c.prefixDepth:], "/"))
+	c.meta.Path = joinPaths(c.pathPrefix, own)
 }
 
 func joinPaths(prefix, path string) string {
-	if path = strings.TrimPrefix(path, "/"); path == "" && prefix != "" {
+	path = strings.TrimPrefix(path, "/")
+	if path == "" && prefix != "" {
 		return prefix
 	}
 	return strings.TrimSuffix(prefix, "/") + "/" + path
 }
 
+// override sets a field unless value is zero.
 func override[T comparable](field *T, value T) {
 	var zero T
 	if value != zero {
@@ -153,6 +152,7 @@ func overrideList[S ~[]E, E any](field *S, value S) {
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
 
+// appended never writes into list, which a sibling in the tree may share.
 func appended[T any](list []T, items ...T) []T { return append(slices.Clip(list), items...) }
 
 // appendedOnce adds the items that are not in list yet.

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/media"
 	"github.com/mcproc/mcproc/internal/shape"
@@ -28,24 +29,36 @@ type toolRenderer struct {
 }
 
 func (t toolRenderer) render(ctx context.Context, v any, header http.Header) (*mcp.CallToolResult, error) {
-	budget := &budget{ctx: ctx, limit: t.limit}
-	if raw, ok := v.(mcp.CallToolResult); ok {
-		v = &raw
-	}
-	if raw, ok := v.(*mcp.CallToolResult); ok && raw != nil {
-		return t.renderRaw(raw, budget)
+	if raw := asRawResult(v); raw != nil {
+		return t.renderRaw(ctx, raw)
 	}
 	kind := t.kindOfValue(v)
-	switch {
-	case kind != OutputNone && kind != OutputFile:
-		return t.renderValue(v, budget)
-	case t.output != nil:
+	if kind != OutputNone && kind != OutputFile {
+		return t.renderValue(ctx, v)
+	}
+	if t.output != nil {
 		return nil, returnedNothing()
-	case kind == OutputNone:
+	}
+	if kind == OutputNone {
 		return &mcp.CallToolResult{Content: []mcp.Content{}}, nil
 	}
 	f, _ := t.AsFile(v, header)
-	data, err := budget.read(f.Body)
+	return t.renderFile(ctx, f)
+}
+
+func asRawResult(v any) *mcp.CallToolResult {
+	switch raw := v.(type) {
+	case *mcp.CallToolResult:
+		return raw
+	case mcp.CallToolResult:
+		return &raw
+	}
+	return nil
+}
+
+func (t toolRenderer) renderFile(ctx context.Context, f File) (*mcp.CallToolResult, error) {
+	room := budget.Budget{Limit: t.limit}
+	data, err := room.Read(ctx, f.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -60,24 +73,29 @@ func (t toolRenderer) render(ctx context.Context, v any, header http.Header) (*m
 		content = &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, data)}
 	}
 	result := &mcp.CallToolResult{Content: []mcp.Content{content}}
-	return result, budget.check(result, uri, f.MIMEType)
+	return result, room.Check(result, uri, f.MIMEType)
 }
 
-// fileStandIn is what a value holds in the place of a file.
-type fileStandIn struct {
+// fileReference is what a value holds in the place of a file. The file itself
+// follows as content of its own, under the same URI.
+type fileReference struct {
 	URI      string `json:"uri"`
 	Name     string `json:"name"`
 	MIMEType string `json:"mimeType"`
 }
 
-func (t toolRenderer) renderValue(v any, budget *budget) (*mcp.CallToolResult, error) {
+func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResult, error) {
+	room := budget.Budget{Limit: t.limit}
 	text := &mcp.TextContent{}
 	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
 	data, err := t.Marshal(v, func(path []string, f File) (any, error) {
-		content, err := budget.read(f.Body)
+		body, err := room.Read(ctx, f.Body)
+		if err != nil {
+			return nil, err
+		}
 		uri := fileURI(path, f.Name)
-		result.Content = append(result.Content, &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, content)})
-		return fileStandIn{uri, f.Name, f.MIMEType}, err
+		result.Content = append(result.Content, &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, body)})
+		return fileReference{URI: uri, Name: f.Name, MIMEType: f.MIMEType}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -86,33 +104,48 @@ func (t toolRenderer) renderValue(v any, budget *budget) (*mcp.CallToolResult, e
 	text.Text, _ = textOf(v, encoded)
 	result.StructuredContent = t.structured(data)
 	if len(result.Content) > 1 { // each file's URI and type stand a third time
-		return result, budget.check(result, text.Text, encoded, encoded)
+		return result, room.Check(result, text.Text, encoded, encoded)
 	}
-	return result, budget.check(result, text.Text, encoded)
+	return result, room.Check(result, text.Text, encoded)
 }
 
-// renderRaw copies the result, since the SDK writes into it.
-func (t toolRenderer) renderRaw(raw *mcp.CallToolResult, budget *budget) (*mcp.CallToolResult, error) {
-	result := *raw
-	result.Meta, result.Content = maps.Clone(raw.Meta), slices.Clone(raw.Content)
-	switch {
-	case slices.ContainsFunc(raw.Content, func(c mcp.Content) bool { return isNil(c) }):
+// renderRaw passes on a result that the handler built itself.
+func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*mcp.CallToolResult, error) {
+	if slices.ContainsFunc(raw.Content, func(c mcp.Content) bool { return isNil(c) }) {
 		return nil, errors.New("mcproc: the result has nil content, which no client can read")
-	case raw.StructuredContent != nil && !t.modern:
-		data, err := json.Marshal(raw.StructuredContent)
+	}
+	// A copy, since the SDK writes into a result.
+	result := *raw
+	result.Meta = maps.Clone(raw.Meta)
+	result.Content = slices.Clone(raw.Content)
+
+	data := json.RawMessage("null")
+	if raw.StructuredContent != nil {
+		// Left to the SDK, this would miss the conversions and show hidden fields.
+		var err error
+		data, err = t.wire.marshalStructured(raw.StructuredContent)
 		if err != nil {
 			return nil, err
 		}
-		if t.legacyOutput != nil || data[0] != '{' {
-			result.StructuredContent = t.structured(data)
+		result.StructuredContent = t.structured(data)
+	}
+	asksForInput := raw.InputRequests != nil || raw.RequestState != ""
+	if !raw.IsError && !asksForInput {
+		if err := t.checkValue(ctx, data); err != nil {
+			return nil, err
 		}
 	}
-	return &result, budget.measure(&result)
+	room := budget.Budget{Limit: t.limit}
+	return &result, room.Measure(&result)
 }
 
-// structured wraps what an older client cannot take bare.
+// structured wraps what an older client cannot take bare: anything but an object,
+// and an object too if its schema had to be wrapped.
 func (t toolRenderer) structured(data []byte) json.RawMessage {
-	if t.modern || t.legacyOutput == nil && data[0] == '{' {
+	if t.modern {
+		return data
+	}
+	if t.legacyOutput == nil && data[0] == '{' {
 		return data
 	}
 	return slices.Concat([]byte(`{"`+resultKey+`":`), data, []byte("}"))
@@ -130,12 +163,14 @@ func textOf(v any, data string) (text string, isString bool) {
 // summarize words an event for a progress notification.
 func summarize(result *mcp.CallToolResult) string {
 	const longest = 1000
-	if len(result.Content) > 0 {
-		if text, ok := result.Content[0].(*mcp.TextContent); ok {
-			return issue.Clip(text.Text, longest)
-		}
+	if len(result.Content) == 0 {
+		return ""
 	}
-	return ""
+	text, ok := result.Content[0].(*mcp.TextContent)
+	if !ok {
+		return ""
+	}
+	return issue.Clip(text.Text, longest)
 }
 
 func resourceContents(uri, mimeType string, data []byte) *mcp.ResourceContents {

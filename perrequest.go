@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/weakset"
 )
 
@@ -22,99 +23,136 @@ import (
 // If newServer returns an [*Error], the reply has its status and JSON. Any other
 // error is a logged 500, and so is a server that newServer has returned before.
 func NewPerRequestHandler(newServer func(*http.Request) (*mcp.Server, error), opts *HandlerOptions) http.Handler {
-	f := newFront(opts)
-	p := &perRequest{newServer: newServer, used: new(weakset.Set[mcp.Server]), errors: noEndpoint(f.Logger)}
-	stateless := f.sdkHandler(func(r *http.Request) *mcp.Server {
-		server, _ := r.Context().Value(requestServerKey{}).(*mcp.Server)
-		return server
-	}, mcp.StreamableHTTPOptions{Stateless: true})
-	return f.guard(func(w http.ResponseWriter, r *http.Request, body []byte) {
+	settings := opts.withDefaults()
+	maker := &serverMaker{newServer: newServer, used: new(weakset.Set[mcp.Server]), errors: noEndpoint(settings.Logger)}
+	stateless := settings.sdkHandler(serverOfRequest, mcp.StreamableHTTPOptions{Stateless: true})
+	return settings.guard(func(w http.ResponseWriter, r *http.Request, body []byte) {
 		if r.Method == http.MethodPost { // the SDK refuses the others with no server
-			server, err := p.serverFor(r, body)
+			server, err := maker.serverFor(r, body)
 			if err != nil {
-				p.refuse(w, r, err)
+				maker.refuse(w, r, err)
 				return
 			}
 			r = r.WithContext(context.WithValue(r.Context(), requestServerKey{}, server))
 		}
-		serveStateless(stateless, w, r)
+		sdk.ServeStateless(stateless, w, r)
 	})
 }
 
 type requestServerKey struct{}
 
-type perRequest struct {
+// serverOfRequest hands the SDK the server that was made beforehand. The SDK's own
+// callback has no way to report an error.
+func serverOfRequest(r *http.Request) *mcp.Server {
+	server, _ := r.Context().Value(requestServerKey{}).(*mcp.Server)
+	return server
+}
+
+type serverMaker struct {
 	newServer func(*http.Request) (*mcp.Server, error)
 	used      *weakset.Set[mcp.Server]
 	errors    *Endpoint
 }
 
-func (p *perRequest) serverFor(r *http.Request, body []byte) (server *mcp.Server, err error) {
+func (m *serverMaker) serverFor(r *http.Request, body []byte) (_ *mcp.Server, err error) {
 	defer safe.Recover(&err)
-	// The name comes from the body, which is what the SDK will act on. A body
-	// that is doubtful in any way names nothing, and gets everything.
-	wanted := new(demand)
-	if json.Unmarshal(body, wanted) != nil {
-		wanted = new(demand)
-	}
-	defer wanted.over.Store(true)
-	own := r.WithContext(context.WithValue(r.Context(), demandKey{}, wanted))
+	preview := previewOf(body)
+	defer preview.expired.Store(true)
+	own := r.WithContext(context.WithValue(r.Context(), previewKey{}, preview))
 	own.Body = bodyOf(body)
-	switch server, err = p.newServer(own); {
-	case err != nil:
+
+	server, err := m.newServer(own)
+	if err != nil {
 		return nil, err
-	case server == nil:
+	}
+	if server == nil {
 		return nil, errors.New("mcproc: newServer returned neither a server nor an error")
-	case !p.used.Add(server):
+	}
+	if !m.used.Add(server) {
 		return nil, errors.New("mcproc: newServer returned a server that it had returned before; " +
 			"make a new one for each request, or serve a shared server with NewHandler")
 	}
-	server.AddReceivingMiddleware(followRequest)
+	server.AddReceivingMiddleware(sdk.FollowRequest, describeAsPerRequest)
 	return server, nil
 }
 
-func (p *perRequest) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	p.errors.logFailure(r.Context(), Call{}, err)
-	public := p.errors.PublicError(err)
+func (m *serverMaker) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	m.errors.logFailure(r.Context(), Call{}, err)
+	public := m.errors.PublicError(err)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(public.Status)
-	_, _ = w.Write(p.errors.errorJSON(public)) // the client may be gone
+	_, _ = w.Write(m.errors.errorJSON(public)) // the client may be gone
 }
 
-// demand is what one request asks for.
-type demand struct {
+// describeAsPerRequest is middleware. What a server says of itself may be true for
+// one caller alone, so no shared cache may keep it, as the SDK would allow.
+func describeAsPerRequest(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if err != nil || isNil(result) {
+			return result, err
+		}
+		switch result := result.(type) {
+		case *mcp.DiscoverResult:
+			result.CacheScope = privateScope
+		case *mcp.ListToolsResult:
+			result.CacheScope = privateScope
+		case *mcp.ListPromptsResult:
+			result.CacheScope = privateScope
+		case *mcp.ListResourcesResult:
+			result.CacheScope = privateScope
+		case *mcp.ListResourceTemplatesResult:
+			result.CacheScope = privateScope
+		}
+		return result, nil
+	}
+}
+
+// requestPreview is what a request asks for, read before its server is made.
+type requestPreview struct {
 	Method string `json:"method"`
 	Params struct {
 		Name string `json:"name"`
 	} `json:"params"`
 
-	// over is set once newServer has returned. Handlers inherit its context, and
+	// expired is set once newServer has returned. Handlers inherit its context, and
 	// may register servers of their own.
-	over atomic.Bool
+	expired atomic.Bool
 }
 
-type demandKey struct{}
+type previewKey struct{}
+
+// previewOf reads the body, not the headers, since the SDK will act on the body.
+// One that is doubtful in any way names nothing, and gets everything.
+func previewOf(body []byte) *requestPreview {
+	preview := new(requestPreview)
+	if json.Unmarshal(body, preview) != nil {
+		return new(requestPreview)
+	}
+	return preview
+}
 
 // neededFor returns the features that a server made for ctx's request can use.
 func (c *catalog) neededFor(ctx context.Context) (needed features) {
-	wanted, _ := ctx.Value(demandKey{}).(*demand)
-	if wanted == nil || wanted.over.Load() {
+	preview, _ := ctx.Value(previewKey{}).(*requestPreview)
+	if preview == nil || preview.expired.Load() {
 		return c.features
 	}
-	switch wanted.Method {
+	switch preview.Method {
 	case "tools/call":
-		if t := c.toolsByName[wanted.Params.Name]; t != nil {
+		if t := c.toolsByName[preview.Params.Name]; t != nil {
 			needed.tools = []*tool{t}
 		}
+		return needed
 	case "prompts/get":
-		if p := c.promptsByName[wanted.Params.Name]; p != nil {
+		if p := c.promptsByName[preview.Params.Name]; p != nil {
 			needed.prompts = []*prompt{p}
 		}
+		return needed
 	case "resources/read", "completion/complete":
-		needed.resources, needed.prompts = c.resources, c.prompts
+		return features{resources: c.resources, prompts: c.prompts}
 	case "ping", "notifications/initialized", "notifications/cancelled":
-	default:
-		return c.features
+		return features{}
 	}
-	return needed
+	return c.features
 }

@@ -38,7 +38,9 @@ func NewProcedure[In, Out any](handler func(context.Context, In) (Out, error), o
 // and called by a client; to be served it needs [Procedure.Implement].
 func NewContract[In, Out any](opts ...Option) *Procedure[In, Out] {
 	return &Procedure[In, Out]{core: procedure{
-		in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), options: slices.Clone(opts),
+		in:      reflect.TypeFor[In](),
+		out:     reflect.TypeFor[Out](),
+		options: slices.Clone(opts),
 	}}
 }
 

@@ -1,7 +1,6 @@
 package mcproc
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/sdk"
 )
 
 // Prompt exposes a procedure as an MCP prompt, whose arguments are its input's
@@ -30,7 +31,7 @@ type Prompt struct {
 }
 
 func (p Prompt) apply(c *config) error {
-	c.ownPrompt = true
+	c.own.prompt = true
 	override(&c.prompt.Name, p.Name)
 	override(&c.prompt.Title, p.Title)
 	override(&c.prompt.Description, p.Description)
@@ -48,100 +49,152 @@ type prompt struct {
 }
 
 func (l *loader) loadPrompt(e *Endpoint) {
-	p := &prompt{Endpoint: e, definition: mcp.Prompt{Icons: e.prompt.Icons}}
-	def := &p.definition
-	def.Name, def.Title, def.Description = e.label(e.prompt.Name, e.prompt.Title, e.prompt.Description)
-	l.claimName(e, "prompt name", def.Name, "Prompt.Name")
-	if t := e.sentType(); t.Kind() != reflect.String && e.output != OutputAny &&
-		t != reflect.TypeFor[[]*mcp.PromptMessage]() && t != reflect.TypeFor[*mcp.GetPromptResult]() {
-		l.fail(e, notAPrompt(t))
+	called := label{e.prompt.Name, e.prompt.Title, e.prompt.Description}.orFrom(e)
+	l.claimName(e, "prompt name", called.name, "Prompt.Name")
+	if e.output != OutputAny && !canBePrompt(e.sentType()) {
+		l.fail(e, notAPrompt(e.sentType()))
 	}
 	if len(e.reflected().mistakes) > 0 {
 		return
 	}
-	arguments := schemadoc.Parse(e.argumentsSchema())
+	arguments := schemadoc.Parse(argumentsSchema(e))
+	p := &prompt{Endpoint: e, required: arguments.Required(), definition: mcp.Prompt{
+		Name:        called.name,
+		Title:       called.title,
+		Description: called.description,
+		Icons:       e.prompt.Icons,
+	}}
 	for _, member := range arguments.Properties() {
 		property := schemadoc.Parse(member.Value)
-		def.Arguments = append(def.Arguments, &mcp.PromptArgument{
-			Name: member.Name, Title: property.Text("title"), Description: property.Text("description"),
+		p.definition.Arguments = append(p.definition.Arguments, &mcp.PromptArgument{
+			Name:        member.Name,
+			Title:       property.Text("title"),
+			Description: property.Text("description"),
 		})
 	}
-	p.required = arguments.Required()
-	l.prompts, l.promptsByName[def.Name] = append(l.prompts, p), p
+	l.prompts = append(l.prompts, p)
+	l.promptsByName[called.name] = p
+}
+
+func canBePrompt(t reflect.Type) bool {
+	return t.Kind() == reflect.String ||
+		t == reflect.TypeFor[[]*mcp.PromptMessage]() ||
+		t == reflect.TypeFor[*mcp.GetPromptResult]()
 }
 
 func notAPrompt(t reflect.Type) error {
 	return fmt.Errorf("a prompt cannot return %v; return a string, []*mcp.PromptMessage or *mcp.GetPromptResult", t)
 }
 
+// copyPrompt returns a copy that shares nothing with original, in which the named
+// arguments are required.
 func copyPrompt(original *mcp.Prompt, required []string) *mcp.Prompt {
 	p := *original
-	p.Icons, p.Arguments = cloneIcons(p.Icons), nil
+	p.Icons = cloneIcons(original.Icons)
+	p.Arguments = nil
 	for _, argument := range original.Arguments {
 		argument = new(*argument)
-		argument.Required = argument.Required || slices.Contains(required, argument.Name)
+		if slices.Contains(required, argument.Name) {
+			argument.Required = true
+		}
 		p.Arguments = append(p.Arguments, argument)
 	}
 	return &p
 }
 
-func (g *registration) addPrompts(server *mcp.Server, prompts []*prompt) {
+func (reg *registration) addPrompts(server *mcp.Server, prompts []*prompt) {
 	for _, p := range prompts {
-		server.AddPrompt(copyPrompt(&p.definition, nil), func(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			return g.getPrompt(ctx, p, request)
-		})
+		get := func(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			return reg.getPrompt(ctx, p, request)
+		}
+		server.AddPrompt(copyPrompt(&p.definition, nil), get)
 	}
 }
 
-func (g *registration) getPrompt(ctx context.Context, p *prompt, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+func (reg *registration) getPrompt(ctx context.Context, p *prompt, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 	call := Call{Kind: KindPrompt, Name: p.definition.Name, Params: paramsOf(request.Params.Arguments)}
-	result, err := serve(ctx, g.newExchange(ctx, request, p.Endpoint), call, reply[*mcp.GetPromptResult]{
+	result, err := serve(ctx, reg.newCall(ctx, request, p.Endpoint), call, replyForm[*mcp.GetPromptResult]{
 		render: func(_ context.Context, v any, _ http.Header) (*mcp.GetPromptResult, error) {
-			result, err := p.render(v)
-			return result, cmp.Or(err, (&budget{limit: g.opts.MaxResultBytes}).measure(result))
+			return p.render(v, reg.opts.MaxResultBytes)
 		},
 		question: func(requests mcp.InputRequestMap, state string) *mcp.GetPromptResult {
 			return &mcp.GetPromptResult{InputRequests: requests, RequestState: state}
 		},
 	})
-	switch {
-	case err == nil:
-		return result, nil
-	case p.hides(err):
-		return nil, unknownFeature("prompt", request.Params.Name)
+	if p.hides(err) {
+		return nil, sdk.UnknownFeature("prompt", request.Params.Name)
 	}
-	return nil, p.protocolError(g.opts.MaxResultBytes, err, "")
+	if err != nil {
+		return nil, reg.protocolError(p.Endpoint, err)
+	}
+	return result, nil
 }
 
-func (p *prompt) render(v any) (*mcp.GetPromptResult, error) {
+func (p *prompt) render(v any, limit int64) (*mcp.GetPromptResult, error) {
+	result, err := p.resultOf(v)
+	if err != nil {
+		return nil, err
+	}
+	result.Messages = slices.Clone(result.Messages)
+	for i, message := range result.Messages {
+		result.Messages[i], err = acceptableMessage(message)
+		if err != nil {
+			return nil, err
+		}
+	}
+	room := budget.Budget{Limit: limit}
+	return result, room.Measure(result)
+}
+
+func (p *prompt) resultOf(v any) (*mcp.GetPromptResult, error) {
 	result := &mcp.GetPromptResult{Description: p.definition.Description}
 	switch v := v.(type) {
 	case nil:
+		return result, nil
 	case *mcp.GetPromptResult:
 		if v != nil {
 			*result = *v
 			result.Meta = maps.Clone(v.Meta) // the SDK writes into it
 		}
+		return result, nil
 	case []*mcp.PromptMessage:
 		result.Messages = v
-	default:
-		text := reflect.ValueOf(v)
-		if text.Kind() != reflect.String {
-			return nil, notAPrompt(text.Type())
-		}
-		result.Messages = []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text.String()}}}
+		return result, nil
 	}
-	result.Messages = slices.Clone(result.Messages)
-	for i, m := range result.Messages {
-		switch {
-		case m == nil || isNil(m.Content):
-			return nil, errors.New("mcproc: the prompt has a nil message or nil content, which no client can read")
-		case m.Role == "":
-			result.Messages[i] = new(*m)
-			result.Messages[i].Role = "user"
-		case m.Role != "user" && m.Role != "assistant":
-			return nil, fmt.Errorf(`mcproc: clients reject the role %q in a prompt; use "user" or "assistant"`, m.Role)
-		}
+	text, err := p.textOf(v)
+	result.Messages = []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}}
+	return result, err
+}
+
+// textOf returns the text of an output that is a kind of string.
+func (p *prompt) textOf(v any) (string, error) {
+	value := reflect.ValueOf(v)
+	if value.Kind() != reflect.String {
+		return "", notAPrompt(value.Type())
 	}
-	return result, nil
+	if !p.wire.converts(value.Type()) {
+		return value.String(), nil
+	}
+	data, err := p.Marshal(v, nil)
+	if err != nil {
+		return "", err
+	}
+	text, _ := textOf(v, string(data))
+	return text, nil
+}
+
+// acceptableMessage returns a message as clients take it, or why they would not.
+func acceptableMessage(m *mcp.PromptMessage) (*mcp.PromptMessage, error) {
+	if m == nil || isNil(m.Content) {
+		return nil, errors.New("mcproc: the prompt has a nil message or nil content, which no client can read")
+	}
+	switch m.Role {
+	case "user", "assistant":
+		return m, nil
+	case "":
+		fromUser := *m
+		fromUser.Role = "user"
+		return &fromUser, nil
+	}
+	return nil, fmt.Errorf(`mcproc: clients reject the role %q in a prompt; use "user" or "assistant"`, m.Role)
 }

@@ -6,13 +6,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/once"
+	"github.com/mcproc/mcproc/internal/progress"
+	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/weakset"
 )
 
@@ -93,7 +92,7 @@ func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //
 	if server == nil || ctx == nil {
 		return errors.New("mcproc: Register needs a server and a context, and got nil")
 	}
-	c, err := r.catalog.Get(ctx)
+	loaded, err := r.catalog.Get(ctx)
 	if err != nil {
 		return err
 	}
@@ -102,17 +101,15 @@ func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //
 			"other users' calls; make a server for each request with NewPerRequestHandler, " +
 			"or register once and use RegistrarOptions.Context")
 	}
-	g := &registration{opts: &r.opts, stateKey: r.stateKey, catalog: c, initial: context.WithoutCancel(ctx)}
-	g.standingIn.Store(sdkTakesStandIns() && len(slices.Collect(server.Sessions())) == 0)
-	g.filling.Add(1)
-	defer g.filling.Done()
-	// First, so that nothing hidden is ever listed.
-	server.AddReceivingMiddleware(g.middleware)
-	wanted := c.neededFor(ctx)
-	g.addTools(server, wanted.tools)
-	g.addResources(server, wanted.resources)
-	g.addPrompts(server, wanted.prompts)
-	g.standingIn.Store(false)
+	reg := r.newRegistration(ctx, loaded)
+	// The middleware goes in first, so that nothing is listed that it has not seen.
+	reg.filling.Begin(server, reg.middleware)
+	defer reg.filling.End()
+
+	needed := loaded.neededFor(ctx)
+	reg.addTools(server, needed.tools)
+	reg.addResources(server, needed.resources)
+	reg.addPrompts(server, needed.prompts)
 	return nil
 }
 
@@ -122,31 +119,42 @@ type registration struct {
 	stateKey []byte
 	catalog  *catalog
 	initial  context.Context
+	filling  sdk.Filling
 
 	// next is the server's handler as it was before this registration.
 	next mcp.MethodHandler
-	// standingIn is true while the SDK is shown stand-ins for schemas. A client
-	// that connects meanwhile waits for filling before it gets a list.
-	standingIn atomic.Bool
-	filling    sync.WaitGroup
 }
 
-func (g *registration) middleware(next mcp.MethodHandler) mcp.MethodHandler {
-	g.next = next
-	return followRequest(func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		switch request := request.(type) {
-		case *mcp.ListToolsRequest:
-			return g.listTools(ctx, request)
-		case *mcp.ListResourcesRequest:
-			return resourceList.serve(ctx, g, request)
-		case *mcp.ListResourceTemplatesRequest:
-			return templateList.serve(ctx, g, request)
-		case *mcp.ListPromptsRequest:
-			return g.listPrompts(ctx, request)
-		case *mcp.CompleteRequest:
-			return g.complete(ctx, request)
-		}
-		result, err := next(withProgressMark(ctx, request), method, request)
-		return g.advertiseCompletion(result), err
-	})
+func (r *Registrar) newRegistration(ctx context.Context, loaded *catalog) *registration {
+	return &registration{opts: &r.opts, stateKey: r.stateKey, catalog: loaded, initial: context.WithoutCancel(ctx)}
+}
+
+func (reg *registration) middleware(next mcp.MethodHandler) mcp.MethodHandler {
+	reg.next = next
+	return sdk.FollowRequest(reg.handle)
+}
+
+// handle answers the requests for which the SDK has no hook of its own.
+func (reg *registration) handle(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+	switch request := request.(type) {
+	case *mcp.ListToolsRequest:
+		return reg.listTools(ctx, request)
+	case *mcp.ListResourcesRequest:
+		return resourceList.serve(ctx, reg, request)
+	case *mcp.ListResourceTemplatesRequest:
+		return templateList.serve(ctx, reg, request)
+	case *mcp.ListPromptsRequest:
+		return reg.listPrompts(ctx, request)
+	case *mcp.CompleteRequest:
+		return reg.complete(ctx, request)
+	case *mcp.SubscribeRequest:
+		return reg.subscribe(ctx, method, request)
+	case *mcp.UnsubscribeRequest:
+		return reg.unsubscribe(ctx, method, request)
+	case *mcp.SubscriptionsListenRequest:
+		return reg.listen(ctx, method, request)
+	}
+	result, err := reg.next(progress.AcrossRuns(ctx, request), method, request)
+	reg.advertiseCompletion(result)
+	return result, err
 }

@@ -1,17 +1,25 @@
 package mcproc
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
+	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/shape"
 	"github.com/mcproc/mcproc/internal/uribind"
 )
 
@@ -39,7 +47,7 @@ type Resource struct {
 }
 
 func (r Resource) apply(c *config) error {
-	c.ownResource = true
+	c.own.resource = true
 	override(&c.resource.Name, r.Name)
 	override(&c.resource.Title, r.Title)
 	override(&c.resource.Description, r.Description)
@@ -58,6 +66,7 @@ type resource struct {
 	lists      []string          // the variables whose field is a list
 }
 
+// endpoint returns nil for a resource that is not ours.
 func (r *resource) endpoint() *Endpoint {
 	if r == nil {
 		return nil
@@ -66,73 +75,103 @@ func (r *resource) endpoint() *Endpoint {
 }
 
 func (l *loader) loadResource(e *Endpoint) {
+	called := label{e.resource.Name, e.resource.Title, e.resource.Description}.orFrom(e)
 	r := &resource{Endpoint: e, definition: e.resource}
 	def := &r.definition
-	def.Name, def.Title, def.Description = e.label(def.Name, def.Title, def.Description)
-	def.MIMEType = cmp.Or(def.MIMEType, e.usualMIMEType())
+	def.Name = called.name
+	def.Title = called.title
+	def.Description = called.description
+	def.MIMEType = cmp.Or(def.MIMEType, r.usualMIMEType())
+
 	l.claim(e, "resource name", def.Name, "Resource.Name")
 	if e.meta.Method != "" && !e.meta.reads() {
-		l.warn(e, fmt.Sprintf("the resource has the method %s, but clients read resources freely, taking that to be harmless", e.meta.Method))
+		l.warn(e, fmt.Sprintf("the resource has the method %s, but clients read resources freely, "+
+			"taking that to be harmless", e.meta.Method))
 	}
 	if err := r.parseAddress(); err != nil {
 		l.fail(e, err)
 		return
 	}
-	l.claim(e, "resource URI", def.URI+def.URITemplate, "Resource")
+	l.claim(e, "resource URI", cmp.Or(def.URI, def.URITemplate), "Resource")
 	if len(e.reflected().mistakes) == 0 {
 		l.fail(e, r.matchFields()...)
 	}
-	if l.resources = append(l.resources, r); r.template == nil {
+
+	l.resources = append(l.resources, r)
+	if r.template == nil {
 		l.fixed[def.URI] = r
-	} else {
-		l.templates[def.URITemplate], l.ranked = r, append(l.ranked, r)
+		return
 	}
+	l.templates[def.URITemplate] = r
+	l.ranked = append(l.ranked, r)
 }
 
 // usualMIMEType returns "" if it depends on the value.
-func (e *Endpoint) usualMIMEType() string {
-	switch t := e.sentType(); {
-	case e.output != OutputValue || isBytes(t):
+func (r *resource) usualMIMEType() string {
+	t := r.sentType()
+	if r.output != OutputValue || r.isBytes(t) {
 		return ""
-	case t.Kind() == reflect.String, t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.String:
+	}
+	if shape.Indirect(t).Kind() == reflect.String {
 		return "text/plain"
 	}
 	return "application/json"
 }
 
-func (r *resource) parseAddress() (err error) {
-	switch def := r.definition; {
-	case def.Name == "":
+// isBytes reports whether a value of type t is a resource's content as it stands.
+// That is not so for json.RawMessage, net.IP and others that say how they travel.
+func (r *resource) isBytes(t reflect.Type) bool {
+	if t.Kind() != reflect.Slice || t.Elem() != reflect.TypeFor[byte]() {
+		return false
+	}
+	marshalsItself := t.Implements(reflect.TypeFor[json.Marshaler]()) || t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+	return !marshalsItself && !r.wire.converts(t)
+}
+
+func (r *resource) parseAddress() error {
+	def := r.definition
+	if def.Name == "" {
 		return errors.New("the resource has no name; set Resource.Name")
-	case (def.URI == "") == (def.URITemplate == ""):
+	}
+	if (def.URI == "") == (def.URITemplate == "") {
 		return errors.New("a Resource needs exactly one of URI and URITemplate")
-	case def.URITemplate != "":
-		if r.template, err = uribind.Parse(def.URITemplate); err != nil {
-			return fmt.Errorf("the URI template %q is not valid: %w", def.URITemplate, err)
-		}
-	default:
-		asTemplate, _ := uribind.Parse(def.URI)
-		if asTemplate != nil && len(asTemplate.Variables) > 0 {
-			return fmt.Errorf("the URI %q has variables; set it as Resource.URITemplate", def.URI)
-		}
-		if parsed, err := url.Parse(def.URI); err != nil || !parsed.IsAbs() {
-			return fmt.Errorf("the URI %q is not an absolute URI; write it like note://name", def.URI)
-		}
+	}
+	if def.URI != "" {
+		return checkFixedURI(def.URI)
+	}
+	template, err := uribind.Parse(def.URITemplate)
+	if err != nil {
+		return fmt.Errorf("the URI template %q is not valid: %w", def.URITemplate, err)
+	}
+	r.template = template
+	return nil
+}
+
+func checkFixedURI(uri string) error {
+	asTemplate, _ := uribind.Parse(uri)
+	if asTemplate != nil && len(asTemplate.Variables) > 0 {
+		return fmt.Errorf("the URI %q has variables; set it as Resource.URITemplate", uri)
+	}
+	parsed, err := url.Parse(uri)
+	if err != nil || !parsed.IsAbs() {
+		return fmt.Errorf("the URI %q is not an absolute URI; write it like note://name", uri)
 	}
 	return nil
 }
 
+// matchFields holds the URI's variables against the input's fields.
 func (r *resource) matchFields() (mistakes []error) {
 	var variables []string
 	if r.template != nil {
 		variables = r.template.Variables
 	}
-	arguments := schemadoc.Parse(r.argumentsSchema())
+	arguments := schemadoc.Parse(argumentsSchema(r.Endpoint))
 	properties := arguments.Properties()
 	for _, variable := range variables {
 		property := properties.Get(variable)
 		if property == nil && r.procedure.in.Kind() != reflect.Map {
-			mistakes = append(mistakes, fmt.Errorf("the URI variable %q has no input field; add one with that JSON name", variable))
+			mistakes = append(mistakes, fmt.Errorf(
+				"the URI variable %q has no input field; add one with that JSON name", variable))
 		}
 		if schemadoc.Parse(property).Text("type") == "array" {
 			r.lists = append(r.lists, variable)
@@ -140,27 +179,178 @@ func (r *resource) matchFields() (mistakes []error) {
 	}
 	for _, name := range arguments.Required() {
 		if !slices.Contains(variables, name) {
-			mistakes = append(mistakes, fmt.Errorf("input field %q is required, but is not in the URI; add {%s}, or make it optional", name, name))
+			mistakes = append(mistakes, fmt.Errorf(
+				"input field %q is required, but is not in the URI; add {%s}, or make it optional", name, name))
 		}
 	}
 	return mistakes
 }
 
-func (g *registration) addResources(server *mcp.Server, resources []*resource) {
+func (reg *registration) addResources(server *mcp.Server, resources []*resource) {
+	if slices.ContainsFunc(resources, (*resource).canHide) {
+		server.AddSendingMiddleware(acknowledgeAsAsked)
+	}
 	for _, r := range resources {
-		read := func(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-			return g.readResource(ctx, r, request)
-		}
-		if def := r.definition; r.template == nil {
+		def := r.definition
+		if r.template == nil {
 			server.AddResource(&mcp.Resource{
-				URI: def.URI, Name: def.Name, Title: def.Title, Description: def.Description,
-				MIMEType: def.MIMEType, Icons: cloneIcons(def.Icons),
-			}, read)
-		} else {
-			server.AddResourceTemplate(&mcp.ResourceTemplate{
-				URITemplate: def.URITemplate, Name: def.Name, Title: def.Title, Description: def.Description,
-				MIMEType: def.MIMEType, Icons: cloneIcons(def.Icons),
-			}, read)
+				URI:         def.URI,
+				Name:        def.Name,
+				Title:       def.Title,
+				Description: def.Description,
+				MIMEType:    def.MIMEType,
+				Icons:       cloneIcons(def.Icons),
+			}, reg.readerOf(r))
+			continue
+		}
+		server.AddResourceTemplate(&mcp.ResourceTemplate{
+			URITemplate: def.URITemplate,
+			Name:        def.Name,
+			Title:       def.Title,
+			Description: def.Description,
+			MIMEType:    def.MIMEType,
+			Icons:       cloneIcons(def.Icons),
+		}, reg.readerOf(r))
+	}
+}
+
+// resourcesAt yields the resources that could serve uri, the best first, each with
+// its variables.
+func (c *catalog) resourcesAt(uri string) iter.Seq2[*resource, url.Values] {
+	return func(yield func(*resource, url.Values) bool) {
+		if r := c.fixed[uri]; r != nil && !yield(r, nil) {
+			return
+		}
+		for _, r := range c.ranked {
+			isList := func(name string) bool { return slices.Contains(r.lists, name) }
+			params, ok := r.template.Bind(uri, isList)
+			if ok && !yield(r, params) {
+				return
+			}
 		}
 	}
+}
+
+// readerOf serves the URIs for which the SDK picks chosen. It picks templates by
+// byte order, so a better or a visible one may have been passed over.
+func (reg *registration) readerOf(chosen *resource) mcp.ResourceHandler {
+	return func(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		uri := request.Params.URI
+		for r, params := range reg.catalog.resourcesAt(uri) {
+			if r != chosen && reg.wasRemoved(ctx, request, r) {
+				continue
+			}
+			result, err := reg.read(ctx, request, r, params)
+			if r.hides(err) {
+				continue
+			}
+			if err != nil {
+				return nil, reg.resourceError(r.Endpoint, err, uri)
+			}
+			result.CacheScope = cmp.Or(result.CacheScope, privateScope)
+			return result, nil
+		}
+		return nil, mcp.ResourceNotFoundError(uri)
+	}
+}
+
+// wasRemoved is asked of a resource that the SDK did not pick.
+func (reg *registration) wasRemoved(ctx context.Context, request mcp.Request, r *resource) bool {
+	if r.template == nil {
+		return true // the SDK tries fixed URIs first
+	}
+	return templateList.wasRemoved(ctx, reg, request, r.definition.URITemplate)
+}
+
+func (reg *registration) read(
+	ctx context.Context, request *mcp.ReadResourceRequest, r *resource, params url.Values,
+) (*mcp.ReadResourceResult, error) {
+	renderer := resourceRenderer{resource: r, uri: request.Params.URI, limit: reg.opts.MaxResultBytes}
+	call := Call{Kind: KindResource, Name: request.Params.URI, Params: params}
+	return serve(ctx, reg.newCall(ctx, request, r.Endpoint), call, replyForm[*mcp.ReadResourceResult]{
+		render: renderer.render,
+		question: func(requests mcp.InputRequestMap, state string) *mcp.ReadResourceResult {
+			return &mcp.ReadResourceResult{InputRequests: requests, RequestState: state}
+		},
+	})
+}
+
+// resourceRenderer turns outputs into the contents of one URI. It always sets the
+// MIME type, or the SDK would fill in that of the template it picked.
+type resourceRenderer struct {
+	*resource
+	uri   string
+	limit int64
+}
+
+func (r resourceRenderer) render(ctx context.Context, v any, header http.Header) (*mcp.ReadResourceResult, error) {
+	if isNil(v) {
+		return nil, NewError(CodeNotFound, "Resource not found")
+	}
+	room := &budget.Budget{Limit: r.limit}
+	if raw, ok := v.(*mcp.ReadResourceResult); ok {
+		result := r.copyRaw(raw)
+		return result, room.Measure(result)
+	}
+	if r.isBytes(reflect.TypeOf(v)) {
+		v = File{Body: bytes.NewReader(reflect.ValueOf(v).Bytes())}
+	}
+	var contents *mcp.ResourceContents
+	var err error
+	if f, ok := r.untypedFile(v, header); ok {
+		contents, err = r.fileContents(ctx, f, room)
+	} else {
+		contents, err = r.valueContents(ctx, v, room)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}
+	return result, room.Check(result, contents.Text, contents.URI, contents.MIMEType)
+}
+
+// statedMIMEType is the one in the Resource option, which may be none.
+func (r resourceRenderer) statedMIMEType() string { return r.Endpoint.resource.MIMEType }
+
+func (r resourceRenderer) fileContents(ctx context.Context, f File, room *budget.Budget) (*mcp.ResourceContents, error) {
+	f.MIMEType = cmp.Or(f.MIMEType, r.statedMIMEType())
+	f = f.typed()
+	data, err := room.Read(ctx, f.Body)
+	if err != nil {
+		return nil, err
+	}
+	return resourceContents(r.uri, f.MIMEType, data), nil
+}
+
+func (r resourceRenderer) valueContents(ctx context.Context, v any, room *budget.Budget) (*mcp.ResourceContents, error) {
+	data, err := r.Marshal(v, func(_ []string, f File) (any, error) { return room.Read(ctx, f.Body) })
+	if err != nil {
+		return nil, err
+	}
+	text, isString := textOf(v, string(data))
+	usual := "application/json"
+	if isString {
+		usual = "text/plain"
+	}
+	return &mcp.ResourceContents{URI: r.uri, MIMEType: cmp.Or(r.statedMIMEType(), usual), Text: text}, nil
+}
+
+// copyRaw copies what the SDK writes into.
+func (r resourceRenderer) copyRaw(raw *mcp.ReadResourceResult) *mcp.ReadResourceResult {
+	result := *raw
+	result.Meta = maps.Clone(raw.Meta)
+	result.Contents = []*mcp.ResourceContents{}
+	for _, original := range raw.Contents {
+		if original == nil {
+			continue
+		}
+		usual := "text/plain"
+		if original.Blob != nil {
+			usual = "application/octet-stream"
+		}
+		contents := *original
+		contents.MIMEType = cmp.Or(contents.MIMEType, r.definition.MIMEType, usual)
+		result.Contents = append(result.Contents, &contents)
+	}
+	return &result
 }

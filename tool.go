@@ -2,18 +2,19 @@ package mcproc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/args"
-	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/jsontree"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/sdk"
 )
 
 // Tool exposes a procedure as an MCP tool, and overrides what is derived from
@@ -39,7 +40,7 @@ type Tool struct {
 }
 
 func (t Tool) apply(c *config) error {
-	c.ownTool = true
+	c.own.tool = true
 	override(&c.tool.Name, t.Name)
 	override(&c.tool.Title, t.Title)
 	override(&c.tool.Description, t.Description)
@@ -75,101 +76,138 @@ type tool struct {
 }
 
 func (l *loader) loadTool(e *Endpoint) {
-	t := &tool{Endpoint: e, definition: mcp.Tool{Icons: e.tool.Icons, Annotations: e.hints()}}
-	def := &t.definition
-	def.Name, def.Title, def.Description = e.label(e.tool.Name, e.tool.Title, e.tool.Description)
-	l.claimName(e, "tool name", def.Name, "Tool.Name")
-	var err error
-	if def.Meta, err = plainMeta(e.tool.WireMeta); err != nil {
+	called := label{e.tool.Name, e.tool.Title, e.tool.Description}.orFrom(e)
+	l.claimName(e, "tool name", called.name, "Tool.Name")
+	meta, err := jsontree.Of(e.tool.WireMeta)
+	if err != nil {
 		l.fail(e, fmt.Errorf("Tool.WireMeta is not JSON: %w", err))
 	}
-	r := e.reflected()
-	if len(r.mistakes) > 0 {
+	if len(e.reflected().mistakes) > 0 {
 		return
 	}
-	t.input, t.wrapsInput = e.argumentsSchema(), !r.decoder.TakesObject()
-	if wanted := e.tool.OutputSchema; (wanted == nil || *wanted) && !r.holdsFiles {
-		t.output = r.output
+	t := &tool{Endpoint: e, definition: mcp.Tool{
+		Name:        called.name,
+		Title:       called.title,
+		Description: called.description,
+		Icons:       e.tool.Icons,
+		Annotations: hintsOf(e.tool, e.meta),
+		Meta:        meta,
+	}}
+	t.setSchemas()
+	l.fail(e, t.vet())
+	l.tools = append(l.tools, t)
+	l.toolsByName[called.name] = t
+}
+
+func (t *tool) setSchemas() {
+	r := t.reflected()
+	t.input = argumentsSchema(t.Endpoint)
+	t.wrapsInput = !r.decoder.TakesObject()
+	t.usesHeaders = bytes.Contains(t.input, []byte(`"x-mcp-header"`))
+
+	turnedOff := t.tool.OutputSchema != nil && !*t.tool.OutputSchema
+	// The schema has a file as base64, and a tool sends a reference in its place.
+	if turnedOff || r.holdsFiles || r.output == nil {
+		return
 	}
-	if t.output != nil && !schemadoc.IsObject(t.output) {
+	t.output = r.output
+	if !schemadoc.IsObject(t.output) {
 		t.legacyOutput = schemadoc.Wrap(t.output, resultKey, true, false)
 	}
-	t.usesHeaders = bytes.Contains(t.input, []byte(`"x-mcp-header"`))
-	if t.usesHeaders && len(e.visible) > 0 {
-		l.fail(e, errors.New("Visible cannot hide a tool with x-mcp-header, since the SDK checks those headers first; remove one of them"))
-	}
-	l.fail(e, t.vet())
-	l.tools, l.toolsByName[def.Name] = append(l.tools, t), t
 }
 
-// argumentsSchema returns the input's schema as an object of arguments.
-func (e *Endpoint) argumentsSchema() json.RawMessage {
-	r := e.reflected()
-	if r.decoder.TakesObject() {
-		return r.input
-	}
-	return schemadoc.Wrap(r.input, args.WrapperKey, !r.decoder.Optional(), !isSet(e.validation.IgnoreUnknown))
-}
-
-func (e *Endpoint) hints() *mcp.ToolAnnotations {
-	t := e.tool
-	if t.ReadOnly == nil && e.meta.reads() {
+// hintsOf returns nil if nothing is known of a tool's effects.
+func hintsOf(t Tool, meta Meta) *mcp.ToolAnnotations {
+	if t.ReadOnly == nil && meta.reads() {
 		t.ReadOnly = new(true)
 	}
-	if t.Idempotent == nil && e.meta.isIdempotent() {
+	if t.Idempotent == nil && meta.isIdempotent() {
 		t.Idempotent = new(true)
 	}
-	if t.ReadOnly == nil && t.Idempotent == nil && t.Destructive == nil && t.OpenWorld == nil {
+	if cmp.Or(t.ReadOnly, t.Idempotent, t.Destructive, t.OpenWorld) == nil {
 		return nil
 	}
 	return &mcp.ToolAnnotations{
-		ReadOnlyHint: isSet(t.ReadOnly), IdempotentHint: isSet(t.Idempotent),
-		DestructiveHint: t.Destructive, OpenWorldHint: t.OpenWorld,
+		ReadOnlyHint:    isSet(t.ReadOnly),
+		IdempotentHint:  isSet(t.Idempotent),
+		DestructiveHint: t.Destructive,
+		OpenWorldHint:   t.OpenWorld,
 	}
 }
 
-// vet has the SDK inspect the real definition, once, so that no later AddTool
-// can panic.
 func (t *tool) vet() error {
-	def := t.definition
-	def.InputSchema = t.input
-	if t.output != nil {
-		def.OutputSchema = t.output
+	if t.usesHeaders && t.canHide() {
+		return errors.New("Visible cannot hide a tool with x-mcp-header, since the SDK checks those headers first; " +
+			"remove one of them")
 	}
-	if err := safe.Do(func() error { scratchServer().AddTool(&def, nil); return nil }); err != nil {
+	definition := t.definition
+	definition.InputSchema = t.input
+	if t.output != nil {
+		definition.OutputSchema = t.output
+	}
+	if err := sdk.VetTool(definition); err != nil {
 		return fmt.Errorf("the SDK refuses the tool: %w", err)
 	}
 	return nil
 }
 
-func (g *registration) callTool(ctx context.Context, t *tool, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call := Call{Kind: KindTool, Name: t.definition.Name, Input: request.Params.Arguments, needsEvent: t.output != nil}
-	if t.wrapsInput {
-		call.wrapped = true
-		call.Input, call.unwrapError = t.reflected().decoder.Unwrap(call.Input)
+// toolCopy is one server's own copy of a tool's definition, so that what its
+// middleware does to it reaches no other server.
+type toolCopy struct {
+	definition    mcp.Tool
+	hints         mcp.ToolAnnotations
+	input, output sdk.Schema
+}
+
+func (c *toolCopy) fill(t *tool, filling *sdk.Filling) {
+	c.definition = t.definition
+	c.definition.Icons = cloneIcons(t.definition.Icons)
+	c.definition.Meta = jsontree.Clone(t.definition.Meta)
+	if hints := t.definition.Annotations; hints != nil {
+		c.hints = *hints
+		overrideFlag(&c.hints.DestructiveHint, hints.DestructiveHint)
+		overrideFlag(&c.hints.OpenWorldHint, hints.OpenWorldHint)
+		c.definition.Annotations = &c.hints
 	}
-	renderer := toolRenderer{tool: t, limit: g.opts.MaxResultBytes, modern: isModern(request)}
-	result, err := serve(ctx, g.newExchange(ctx, request, t.Endpoint), call, reply[*mcp.CallToolResult]{
+	c.input.SetInput(filling, t.definition.Name, t.input, t.usesHeaders)
+	c.definition.InputSchema = &c.input
+	if t.output != nil {
+		c.output.SetOutput(filling, t.definition.Name, t.output)
+		c.definition.OutputSchema = &c.output
+	}
+}
+
+func (reg *registration) addTools(server *mcp.Server, tools []*tool) {
+	copies := make([]toolCopy, len(tools)) // one allocation, as this may run for each request
+	for i, t := range tools {
+		copies[i].fill(t, &reg.filling)
+		server.AddTool(&copies[i].definition, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return reg.callTool(ctx, t, request)
+		})
+	}
+}
+
+func (reg *registration) callTool(ctx context.Context, t *tool, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	call := Call{Kind: KindTool, Name: t.definition.Name, Input: request.Params.Arguments}
+	m := reg.newCall(ctx, request, t.Endpoint)
+	m.needsEvent = t.output != nil
+	if t.wrapsInput {
+		m.wrapperKey = args.WrapperKey
+		call.Input, m.unwrapping = t.reflected().decoder.Unwrap(call.Input)
+	}
+	renderer := toolRenderer{tool: t, limit: reg.opts.MaxResultBytes, modern: isModern(request)}
+	result, err := serve(ctx, m, call, replyForm[*mcp.CallToolResult]{
 		render:  renderer.render,
 		summary: summarize,
 		question: func(requests mcp.InputRequestMap, state string) *mcp.CallToolResult {
 			return &mcp.CallToolResult{InputRequests: requests, RequestState: state}
 		},
 	})
-	switch {
-	case err == nil:
-		return result, nil
-	case t.hides(err):
-		return nil, unknownFeature("tool", request.Params.Name)
-	case asProtocolError(err) != nil:
-		return nil, err
+	if t.hides(err) {
+		return nil, sdk.UnknownFeature("tool", request.Params.Name)
 	}
-	_, data := t.errorWithin(g.opts.MaxResultBytes, err)
-	// No structured content: clients check that against the schema even on errors.
-	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}}, nil
-}
-
-// unknownFeature is the SDK's own reply to a name that it does not have.
-func unknownFeature(what, name string) error {
-	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown %s %q", what, name)}
+	if err != nil {
+		return reg.toolFailure(t.Endpoint, err)
+	}
+	return result, nil
 }

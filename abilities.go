@@ -1,0 +1,77 @@
+package mcproc
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// abilities is what a transport can do for a call, beyond sending its output.
+//
+// It is all that the core knows of a transport. A transport hands it over in
+// Call.abilities, and Invoke puts it in the context, where [Ask] and [Progress]
+// find it. An endpoint that a handler invokes in turn finds it there too.
+type abilities interface {
+	// called returns the endpoint that the transport itself called.
+	called() *Endpoint
+
+	// ask returns the answer to a question, ErrDeclined, or ErrInputRequired if
+	// the user has yet to be asked.
+	ask(ctx context.Context, q question) (json.RawMessage, error)
+	// reportProgress tells the caller how far the call has come.
+	reportProgress(done, total float64, message string)
+	// completing returns the argument for which a KindComplete call wants
+	// suggestions, and what has been typed of it.
+	completing() (argument, prefix string, ok bool)
+
+	// inputKey returns the key from under which the transport took Call.Input, or
+	// "". The error says why it could take nothing from there.
+	inputKey() (string, error)
+	// beginStream says that what is sent from here on are events.
+	beginStream()
+	// emptyStreamError returns nil if a stream may end with no event.
+	emptyStreamError() error
+	// sendsUnmasked reports whether err reaches the caller as it is.
+	sendsUnmasked(err error) bool
+}
+
+// question is what [Ask] puts to the user.
+type question struct {
+	key     string // tells the questions of one call apart
+	message string
+	form    json.RawMessage
+}
+
+// noAbilities is a transport that can only send, such as REST.
+type noAbilities struct{}
+
+func (noAbilities) called() *Endpoint { return nil }
+
+func (noAbilities) ask(context.Context, question) (json.RawMessage, error) {
+	return nil, errNobodyToAsk()
+}
+
+func (noAbilities) reportProgress(float64, float64, string) {}
+func (noAbilities) completing() (string, string, bool)      { return "", "", false }
+func (noAbilities) inputKey() (string, error)               { return "", nil }
+func (noAbilities) beginStream()                            {}
+func (noAbilities) emptyStreamError() error                 { return nil }
+func (noAbilities) sendsUnmasked(error) bool                { return false }
+
+type abilitiesKey struct{}
+
+// abilitiesIn returns the abilities of the transport that ctx stems from.
+func abilitiesIn(ctx context.Context) abilities {
+	if found, ok := ctx.Value(abilitiesKey{}).(abilities); ok {
+		return found
+	}
+	return noAbilities{}
+}
+
+// transport returns the abilities of whoever made c. An interceptor may pass its
+// call on to another endpoint, to which they do not belong.
+func (c Call) transport() abilities {
+	if c.abilities == nil || c.abilities.called() != c.Endpoint {
+		return noAbilities{}
+	}
+	return c.abilities
+}

@@ -1,0 +1,128 @@
+// Package budget holds one MCP result to a limit on its encoded size.
+//
+// Encoding a result only to measure it would double the cost of every call. So a
+// result is first sized by estimates, each closer and dearer than the last, and
+// is encoded only if it may be near the limit.
+package budget
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"unicode/utf8"
+)
+
+// ErrExceeded means that a result is over its limit.
+var ErrExceeded = errors.New("the result is over the limit")
+
+const (
+	// Room for the keys and punctuation around a result's parts.
+	resultFraming = 1024
+	bodyFraming   = 128
+
+	longestEscape = int64(len(`\u0000`))
+)
+
+// A Budget is what one result may still take up.
+type Budget struct {
+	Limit int64
+
+	bodyBytes    int64 // as read
+	encodedBytes int64 // the most that those can take up on the wire
+}
+
+// Read returns a whole body, but reads no further than one byte past the limit.
+func (b *Budget) Read(ctx context.Context, body io.Reader) ([]byte, error) {
+	left := min(b.Limit-b.bodyBytes, math.MaxInt64-1)
+	data, err := io.ReadAll(io.LimitReader(cancellable{ctx, body}, left+1))
+	b.bodyBytes += int64(len(data))
+	if b.bodyBytes > b.Limit {
+		return nil, ErrExceeded
+	}
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err() // the body was closed to end the call
+	}
+	b.encodedBytes += encodedSize(data) + bodyFraming
+	return data, err
+}
+
+// encodedSize is the most that a body can take up, as base64 or as text.
+func encodedSize(body []byte) int64 {
+	size := int64(base64.StdEncoding.EncodedLen(len(body)))
+	if utf8.Valid(body) {
+		return max(size, escapedSize(string(body)))
+	}
+	return size
+}
+
+// Check returns [ErrExceeded] if result does not fit. texts is all that it holds
+// beside the bodies that were read.
+func (b *Budget) Check(result any, texts ...string) error {
+	if b.fitsBy(worstSize, texts) || b.fitsBy(escapedSize, texts) {
+		return nil
+	}
+	return b.Measure(result)
+}
+
+func (b *Budget) fitsBy(estimate func(string) int64, texts []string) bool {
+	total := b.encodedBytes + resultFraming
+	for _, text := range texts {
+		total += estimate(text)
+	}
+	return total <= b.Limit
+}
+
+// worstSize is what text would take up if every byte had to be escaped.
+func worstSize(text string) int64 { return longestEscape * int64(len(text)) }
+
+// escapedSize is the most that text can take up inside a JSON string.
+func escapedSize(text string) (size int64) {
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			size += 2
+		case needsLongEscape(r):
+			size += longestEscape
+		default:
+			size += int64(utf8.RuneLen(r))
+		}
+	}
+	return size
+}
+
+func needsLongEscape(r rune) bool {
+	switch r {
+	case '<', '>', '&', '\u2028', '\u2029', utf8.RuneError:
+		return true
+	}
+	return r < ' '
+}
+
+// Measure encodes a result as the SDK will, and returns [ErrExceeded] if it does
+// not fit. That also runs any marshalers in it here, where a panic is recovered.
+func (b *Budget) Measure(result any) error {
+	data, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	if int64(len(data)) > b.Limit {
+		return ErrExceeded
+	}
+	return nil
+}
+
+// cancellable stops reading an endless body once its call has ended.
+type cancellable struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Reader.Read(p)
+}

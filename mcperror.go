@@ -1,0 +1,79 @@
+package mcproc
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/budget"
+	"github.com/mcproc/mcproc/internal/errorcode"
+	"github.com/mcproc/mcproc/internal/schemadoc"
+)
+
+// toolFailure is how a tool fails: as a result, which the model can read.
+func (reg *registration) toolFailure(e *Endpoint, err error) (*mcp.CallToolResult, error) {
+	if bare := errorcode.Bare(err); bare != nil {
+		return nil, bare
+	}
+	_, data := reg.errorWithinLimit(e, err)
+	// It has no structured content, which clients check against the schema even here.
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}}, nil
+}
+
+// protocolError is how all but tools fail.
+func (reg *registration) protocolError(e *Endpoint, err error) *jsonrpc.Error {
+	if bare := errorcode.Bare(err); bare != nil {
+		return bare
+	}
+	public, data := reg.errorWithinLimit(e, err)
+	return &jsonrpc.Error{Code: errorcode.JSONRPC(string(public.Code)), Message: public.Message, Data: data}
+}
+
+// resourceError adds the URI to the data, where the protocol has it.
+func (reg *registration) resourceError(e *Endpoint, err error, uri string) *jsonrpc.Error {
+	failure := reg.protocolError(e, err)
+	if errorcode.Bare(err) == nil {
+		failure.Data = schemadoc.Parse(failure.Data).With("uri", schemadoc.String(uri)).JSON()
+	}
+	return failure
+}
+
+// listError logs and masks an error that belongs to no procedure.
+func (reg *registration) listError(ctx context.Context, err error) error {
+	nobody := noEndpoint(reg.opts.Logger)
+	logRefusal(ctx, nobody, Call{Kind: KindTool}, err)
+	return reg.protocolError(nobody, err)
+}
+
+// logRefusal logs an error that arose before Invoke, which logs all later ones.
+func logRefusal(ctx context.Context, e *Endpoint, call Call, err error) {
+	if errorcode.Bare(err) == nil {
+		e.logFailure(ctx, call, err)
+	}
+}
+
+// errorWithinLimit returns the public form of err and its JSON, or those of a
+// replacement if it is too large to send.
+func (reg *registration) errorWithinLimit(e *Endpoint, err error) (*Error, []byte) {
+	// Small errors always pass, so that a low limit cannot hide the advice on bad input.
+	const alwaysSent = 1 << 20
+	room := budget.Budget{Limit: max(reg.opts.MaxResultBytes, alwaysSent)}
+
+	public := e.PublicError(err)
+	data := e.errorJSON(public)
+	// A tool sends the JSON inside a string; the others send the message twice.
+	text := string(data) + public.Message
+	if room.Check(text, text) == nil {
+		return public, data
+	}
+	public = e.PublicError(NewError(CodePayloadTooLarge, fmt.Sprintf(
+		"The call failed with %s, but the error is over the limit of %d bytes. Narrow the call.", public.Code, room.Limit)))
+	return public, e.errorJSON(public)
+}
+
+func resultTooLarge(limit int64) error {
+	return NewError(CodePayloadTooLarge, fmt.Sprintf(
+		"The call ran, but its result is over the limit of %d bytes. Narrow the call: add a filter, or ask for fewer items.", limit))
+}
