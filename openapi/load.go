@@ -73,8 +73,9 @@ func (t *routeTable) add(r *route) (faults []error) {
 	}
 	for _, other := range earlier {
 		if clashes(other, r) {
-			faults = append(faults, fmt.Errorf("the route %s %s clashes with %s %s of %v; change Meta.Method or Meta.Path",
-				r.method, r.path, other.method, other.path, other))
+			fault := fmt.Errorf("the route %s %s clashes with %s %s of %v; change Meta.Method or Meta.Path",
+				r.method, r.path, other.method, other.path, other)
+			faults = append(faults, fault)
 		}
 	}
 	return faults

@@ -73,7 +73,7 @@ func Call[In, Out any](ctx context.Context, c *Client, p *mcproc.Procedure[In, O
 	if err != nil {
 		return zero, err
 	}
-	response, err := c.post(ctx, e, &in) //nolint:bodyclose // decodeResponse closes it
+	response, err := c.post(ctx, e, &in)
 	if err != nil {
 		return zero, err
 	}
