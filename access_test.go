@@ -2,8 +2,10 @@ package mcproc_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -117,4 +119,54 @@ func TestScopesGuardEveryKindBeforeInterceptorsAndValidation(t *testing.T) {
 	session := mcproctest.Connect(t, registrar, &mcproctest.Options{Context: mcproc.WithScopes(t.Context(), "write", "read")})
 	wantEqual(t, toolNames(t, session), "p")
 	wantEqual(t, outcome(call(t, session, "p", `{"city":"a","days":1}`)), "{a 1 }")
+}
+
+func TestHidingSurvivesMiddlewareThatRewritesDefinitions(t *testing.T) {
+	recoded := func(schema any) any { return json.RawMessage(encode(schema)) }
+	edits := map[string]func(*mcp.Tool){
+		"input":  func(tool *mcp.Tool) { tool.InputSchema = recoded(tool.InputSchema) },
+		"rename": func(tool *mcp.Tool) { tool.Name += "_v2" },
+		"whole": func(tool *mcp.Tool) {
+			data := encode(tool)
+			*tool = mcp.Tool{}
+			must(t, json.Unmarshal([]byte(data), tool))
+		},
+	}
+	for name, edit := range edits {
+		t.Run(name, func(t *testing.T) {
+			server := newServer(nil)
+			server.AddReceivingMiddleware(onToolLists(func(list *mcp.ListToolsResult) {
+				for i, tool := range list.Tools {
+					list.Tools[i] = new(*tool)
+					edit(list.Tools[i])
+				}
+			}))
+			early := dial(t, legacy, server, nil)
+			register(t, server, mcproc.Router{
+				"hidden": returning("", adminsOnly), "scoped": returning("", mcproc.RequireScopes("a")), "open": returning([]int{1}),
+			}, nil)
+			for _, session := range []*mcp.ClientSession{early, dial(t, legacy, server, nil)} {
+				wantEqual(t, strings.TrimSuffix(toolNames(t, session), "_v2"), "open")
+				wantContains(t, encode(tools(t, session)[0].OutputSchema), `"required":["result"]`)
+			}
+		})
+	}
+}
+
+func TestAnotherRegistrarsToolIsNotHiddenWithItsNamesake(t *testing.T) {
+	server := register(t, newServer(nil), mcproc.Router{"p": returning("first", adminsOnly)}, nil)
+	register(t, server, mcproc.Router{"p": returning("second")}, nil)
+	wantEqual(t, toolNames(t, dial(t, modern, server, nil)), "p")
+}
+
+// invoking returns a procedure whose handler invokes inner as a tool.
+func invoking(t *testing.T, inner mcproc.Node, opts ...mcproc.Option) mcproc.Node {
+	e := endpointOf(t, mcproc.Router{"inner": inner})
+	return mcproc.NewProcedure(func(ctx context.Context, _ none) (string, error) {
+		return "ran", e.Invoke(ctx, mcproc.Call{Kind: mcproc.KindTool, Name: "inner"})
+	}, opts...)
+}
+
+func TestAHiddenEndpointDoesNotHideTheToolThatInvokesIt(t *testing.T) {
+	wantEqual(t, outcome(call(t, only(t, modern, invoking(t, returning("", adminsOnly))), "p", "")), "NOT_FOUND")
 }

@@ -146,3 +146,9 @@ func TestAskingOverHTTP(t *testing.T) {
 	wantEqual(t, ask(legacy, sessions), "ada")
 	wantContains(t, ask(legacy, stateless), "PRECONDITION_FAILED", "needs a session")
 }
+
+func TestAYesForOneProcedureDoesNotCoverOneThatItInvokes(t *testing.T) {
+	registrar := newRegistrar(mcproc.Router{"p": invoking(t, returning("", mcproc.Confirm{}), mcproc.Confirm{})}, nil)
+	session := mcproctest.Connect(t, registrar, &mcproctest.Options{Answers: map[string]any{"Run p?": true}})
+	wantEqual(t, outcome(call(t, session, "p", "")), "PRECONDITION_FAILED")
+}

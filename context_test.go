@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"runtime"
 	"strings"
 	"sync"
@@ -155,4 +157,62 @@ func TestCancellingEndsAnEndlessStreamQuietly(t *testing.T) {
 	wantContains(t, <-ended, "CLIENT_CLOSED_REQUEST")
 	must(t, session.Close())
 	wantEqual(t, log.String(), "")
+}
+
+// A handler may register a server with its own context. That holds the keys by
+// which the SDK routes messages to the handler's request, and what Ask and
+// Progress need to reach its client.
+func TestNothingOfOneCallReachesAnotherThroughTheInitialContext(t *testing.T) {
+	var stale context.Context
+	first := only(t, legacy, mcproc.NewProcedure(func(ctx context.Context, _ none) (none, error) {
+		stale = ctx
+		return none{}, nil
+	}))
+	for range 5 { // so that the two requests differ in their IDs
+		call(t, first, "p", "")
+	}
+
+	server := newServer(nil)
+	must(t, newRegistrar(mcproc.Router{"q": mcproc.NewProcedure(func(ctx context.Context, _ none) (string, error) {
+		request, _ := mcproc.RequestFromContext(ctx)
+		call := request.(*mcp.CallToolRequest)
+		mcproc.Progress(ctx, 1, 2, "ours")
+		return call.Params.Name, call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: 1, Message: "the SDK's"})
+	})}, nil).Register(server, stale))
+
+	r := httptest.NewRequest(http.MethodPost, "http://localhost/", strings.NewReader(
+		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"q","_meta":{"progressToken":1}}}`))
+	r.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	w := httptest.NewRecorder()
+	mcproc.NewHandler(server, nil).ServeHTTP(w, r)
+	wantContains(t, w.Body, `"message":"ours"`, `"message":"the SDK's"`, `"text":"q"`)
+}
+
+func sending(v any) mcproc.Option {
+	return mcproc.Use(func(ctx context.Context, call mcproc.Call, _ mcproc.Next) error { return call.Send(ctx, v) })
+}
+
+func TestWhatAnInterceptorSendsIsCheckedLikeAnyOutput(t *testing.T) {
+	const good = `{"email":"a@b.example"}`
+	checked := mcproc.Validation{Output: new(true)}
+	for _, test := range []struct {
+		sent any
+		want string
+	}{
+		{42, masked},
+		{contact{"x"}, masked},
+		{&contact{"x"}, masked},
+		{map[string]any{"email": "x"}, masked},
+		{file("a", "text/plain", "a"), masked},
+		{&mcp.CallToolResult{StructuredContent: 42}, masked},
+		{contact{"a@b.example"}, good},
+		{json.RawMessage(good), good},
+	} {
+		wantEqual(t, text(call(t, only(t, modern, returning(contact{}, checked, sending(test.sent))), "p", "")), test.want)
+	}
+	handWritten := mcproc.Schema{Output: json.RawMessage(`{"type":"integer","maximum":1}`)}
+	wantEqual(t, text(call(t, only(t, modern, returning(1, handWritten, sending(2))), "p", "")), masked)
+
+	// A completion is no output.
+	wantContains(t, complete(t, only(t, modern, planTrip(checked)), "p", "pace", ""), "slow")
 }

@@ -303,3 +303,12 @@ func TestHeaderParametersAreCheckedOnEveryHandler(t *testing.T) {
 		}
 	})
 }
+
+func TestNoSharedCacheMayKeepWhatAPerRequestServerSaysOfItself(t *testing.T) {
+	var wire logs
+	handler := mcproc.NewPerRequestHandler(func(*http.Request) (*mcp.Server, error) { return newServer(nil), nil }, nil)
+	transport := &mcp.StreamableClientTransport{Endpoint: listen(t, handler)}
+	session := dialTransport(t, modern, &mcp.LoggingTransport{Transport: transport, Writer: &wire}, nil)
+	transcript(t, session, nil)
+	wantEqual(t, strings.Count(wire.String(), `"cacheScope":"private"`), 5) // server/discover, and the four lists
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"runtime"
 	"strings"
 	"sync"
@@ -264,4 +266,21 @@ func TestRegisteringOnALiveServerNotifiesItsClients(t *testing.T) {
 		t.Fatal("no notification")
 	}
 	wantContains(t, encode(tools(t, session)[0].InputSchema), "email")
+}
+
+// A worker or a search tool must be able to call the core as MCP does, through
+// its abilities alone.
+func TestTheCoreDoesNotImportMCP(t *testing.T) {
+	for _, name := range []string{
+		"procedure.go", "router.go", "option.go", "endpoint.go", "invoke.go", "interceptor.go", "abilities.go",
+		"access.go", "ask.go", "progress.go", "errors.go", "log.go", "reflect.go", "marshal.go", "file.go",
+	} {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+		must(t, err)
+		for _, imported := range file.Imports {
+			if path := imported.Path.Value; strings.HasSuffix(path, `/mcp"`) || strings.HasSuffix(path, `/jsonrpc"`) {
+				t.Errorf("%s imports %s", name, path)
+			}
+		}
+	}
 }
