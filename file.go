@@ -1,7 +1,9 @@
 package mcproc
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"mime"
 	"net/http"
@@ -21,7 +23,8 @@ type File struct {
 	MIMEType string
 	// Body is read once. If it is an [io.Closer] it is closed exactly once, also
 	// when it is returned with an error. If the call is cancelled, Close may be
-	// called during a Read.
+	// called during a Read. It is not closed if its File lies inside a type that
+	// marshals itself, or behind an interface in a field that is not sent.
 	Body io.Reader
 }
 
@@ -34,7 +37,8 @@ func (f File) body() io.Reader {
 
 // typed returns f with a MIME type and a body.
 func (f File) typed() File {
-	if f.Body = f.body(); f.MIMEType == "" {
+	f.Body = f.body()
+	if f.MIMEType == "" {
 		f.MIMEType, f.Body = media.Detect(f.Name, f.Body)
 	}
 	return f
@@ -75,25 +79,14 @@ func (e *Endpoint) untypedFile(v any, header http.Header) (f File, ok bool) {
 // closeBodies arranges for each body in v to be closed: by the function that it
 // returns, or sooner if ctx ends, to unblock a read.
 func (e *Endpoint) closeBodies(ctx context.Context, call Call, v any) (closeNow func()) {
-	var files []File
-	if f, ok := e.untypedFile(v, nil); ok {
-		files = []File{f}
-	} else {
-		files = e.wire.files.Find(v)
-	}
+	files, err := e.filesIn(v)
+	e.logPanic(ctx, call, err)
 	if len(files) == 0 {
 		return func() {}
 	}
 	closeAll := sync.OnceFunc(func() {
-		closed := map[io.Closer]bool{}
-		for _, f := range files {
-			closer, ok := f.body().(io.Closer)
-			if ok && reflect.ValueOf(closer).Comparable() {
-				ok, closed[closer] = !closed[closer], true
-			}
-			if ok {
-				e.logPanic(ctx, call, safe.Do(closer.Close)) // a mere error is past mattering
-			}
+		for _, closer := range closersOf(files) {
+			e.logPanic(ctx, call, safe.Do(closer.Close)) // a mere error is past mattering
 		}
 	})
 	stop := context.AfterFunc(ctx, closeAll)
@@ -101,4 +94,50 @@ func (e *Endpoint) closeBodies(ctx context.Context, call Call, v any) (closeNow 
 		stop()
 		closeAll()
 	}
+}
+
+// filesIn returns the files of an output. The error is a panic in an IsZero
+// method, and comes with the files that were found before it.
+func (e *Endpoint) filesIn(v any) (files []File, err error) {
+	if f, ok := e.untypedFile(v, nil); ok {
+		return []File{f}, nil
+	}
+	defer safe.Recover(&err)
+	e.wire.codec.FindFiles(v, func(file any) { files = append(files, file.(File)) })
+	return files, nil
+}
+
+// closersOf returns each body that needs closing once, even if files share it.
+func closersOf(files []File) []io.Closer {
+	var closers []io.Closer
+	seen := map[io.Closer]bool{}
+	for _, f := range files {
+		closer, ok := f.body().(io.Closer)
+		if !ok {
+			continue
+		}
+		if reflect.ValueOf(closer).Comparable() { // any other key would panic
+			if seen[closer] {
+				continue
+			}
+			seen[closer] = true
+		}
+		closers = append(closers, closer)
+	}
+	return closers
+}
+
+// decodeFile reads a File from base64, or from an object that also names it.
+func decodeFile(data []byte) (any, error) {
+	var sent struct {
+		Name     string `json:"name"`
+		MIMEType string `json:"mimeType"`
+		Data     []byte `json:"data"`
+	}
+	var target any = &sent
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		target = &sent.Data
+	}
+	err := json.Unmarshal(data, target)
+	return File{Name: sent.Name, MIMEType: sent.MIMEType, Body: bytes.NewReader(sent.Data)}, err
 }

@@ -1,113 +1,123 @@
 package mcproc
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"io"
 	"reflect"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// Marshal encodes v as encoding/json encodes its address, but with e's
-// conversions, with nil slices and maps as [] and {}, and with HTML unescaped. A
-// panic in a marshaler is an error.
+// Marshal encodes an output, an event or an error as encoding/json encodes its
+// address, but with e's conversions, without hidden and write-only keys, with nil
+// slices and maps as [] and {}, and with HTML unescaped. A panic in a marshaler is
+// an error, and so is a value that contains itself.
 //
 // Each [File] in v is passed to file, with its JSON path and its MIME type
 // filled in, and stands as what that returns. If file is nil, a File stands as
 // its content in base64.
 func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error)) (data []byte, err error) {
 	defer safe.Recover(&err)
-	if data, ok := e.wire.direct.Load().Marshal(v); ok {
-		return data, nil
+	how := codec.Encoding{File: fileContent}
+	if file != nil {
+		how.File = func(path []string, f any) (any, error) { return file(path, f.(File).typed()) }
 	}
-	// Few values hold files, and without them the encoder's plan can be cached.
-	if data, err = e.wire.codec.Marshal(v); !errors.Is(err, errHoldsFile) {
-		return data, err
+	if e.wire.hasConversions() {
+		v = e.wire.asDeclared(v, e.sentType())
+		how.ErrorData = e.declaredData
 	}
-	return codec.MarshalReplacing(e.wire.codec, v, func(path []string, f File) (any, error) {
-		if file == nil {
-			return io.ReadAll(f.body())
-		}
-		return file(path, f.typed())
-	})
+	return e.wire.codec.Marshal(e.wire.codec.Output, v, how)
 }
 
-// MarshalInput encodes an input as a caller sends it. It is for clients: it is
-// like [Endpoint.Marshal], but keeps write-only keys.
-func (e *Endpoint) MarshalInput(in any) ([]byte, error) { return e.Marshal(in, nil) }
+// MarshalInput encodes an input as a caller sends it. It is for clients. It is
+// like [Endpoint.Marshal], but keeps write-only keys. It keeps read-only ones too,
+// since the server drops those that its route does not take.
+func (e *Endpoint) MarshalInput(in any) (data []byte, err error) {
+	defer safe.Recover(&err)
+	in = e.wire.asDeclared(in, e.procedure.in)
+	return e.wire.codec.Marshal(e.wire.codec.ClientInput, in, codec.Encoding{File: fileContent})
+}
 
 // Unmarshal decodes what [Endpoint.Marshal] wrote into the value that v points
-// to. It is for clients: it checks no rules and ignores unknown keys.
+// to. It is for clients: it checks no rules, keeps read-only keys and ignores
+// unknown ones.
 //
 // A [File] is read from a base64 string, or from an object with the keys "name",
 // "mimeType" and "data", which is base64.
 func (e *Endpoint) Unmarshal(data []byte, v any) (err error) {
 	defer safe.Recover(&err)
-	return e.wire.codec.Unmarshal(data, v)
+	return e.wire.codec.Unmarshal(e.wire.codec.ClientOutput, data, v)
 }
+
+// declaredData returns the data of an Error as the type that e declares for it.
+func (e *Endpoint) declaredData(envelope any) any {
+	public := envelope.(Error)
+	i := slices.IndexFunc(e.declared, func(spec ErrorSpec) bool { return spec.describes(&public) })
+	if i < 0 {
+		return public.Data
+	}
+	return e.wire.asDeclared(public.Data, e.declared[i].DataType)
+}
+
+// fileContent lets a File stand as its bytes.
+func fileContent(_ []string, f any) (any, error) { return io.ReadAll(f.(File).body()) }
 
 // wire is the way in which an endpoint's values travel as JSON.
 type wire struct {
-	conversions []codec.Conversion
-	codec       *codec.Codec
-	direct      atomic.Pointer[codec.Direct] // set by reflection, if the output allows
-	files       shape.Finder[File]
+	codec *codec.Codec
+	// checked is the declared type of the outputs that marshalWithoutBodies gets.
+	// Reflection sets it, before any output can be checked.
+	checked reflect.Type
 }
 
+var plainCodec = codec.NewWith(codec.Types{
+	File:       reflect.TypeFor[File](),
+	Envelope:   reflect.TypeFor[Error](),
+	DecodeFile: decodeFile,
+})
+
 func newWire(conversions []codec.Conversion) *wire {
-	return &wire{conversions: conversions, codec: newCodec(conversions)}
+	return &wire{codec: plainCodec.With(conversions...)}
 }
+
+func (w *wire) hasConversions() bool { return w.codec != plainCodec }
 
 // converts reports whether a value of type t travels as another type.
 func (w *wire) converts(t reflect.Type) bool {
-	return slices.ContainsFunc(w.conversions, func(c codec.Conversion) bool { return c.From == t || c.From == shape.Indirect(t) })
+	return w.codec.Output.Converts(t) || w.codec.Output.Converts(shape.Indirect(t))
+}
+
+// asDeclared puts v back into the interface that it was declared as, if that is
+// converted. An any has kept only the type of the value inside.
+func (w *wire) asDeclared(v any, declared reflect.Type) any {
+	if v == nil || declared == nil || declared.Kind() != reflect.Interface || !w.converts(declared) {
+		return v
+	}
+	t := reflect.TypeOf(v)
+	if !t.Implements(declared) || w.codec.Output.IsEnvelope(shape.Indirect(t)) {
+		return v
+	}
+	pointer := reflect.New(declared)
+	pointer.Elem().Set(reflect.ValueOf(v))
+	return pointer.Interface()
 }
 
 // marshalErrorData encodes the data of an error, in which a File is a mistake.
-func (w *wire) marshalErrorData(v any) ([]byte, error) { return w.codec.Marshal(v) }
+func (w *wire) marshalErrorData(v any) ([]byte, error) {
+	return w.codec.Marshal(w.codec.Output, v, codec.Encoding{})
+}
 
 // marshalWithoutBodies encodes an output for a check. Each File stands as an
 // empty string, since its body can be read only once.
 func (w *wire) marshalWithoutBodies(v any) ([]byte, error) {
-	return codec.MarshalReplacing(w.codec, v, func([]string, File) (any, error) { return "", nil })
+	blank := func([]string, any) (any, error) { return "", nil }
+	return w.codec.Marshal(w.codec.Output, w.asDeclared(v, w.checked), codec.Encoding{File: blank})
 }
 
 // marshalStructured encodes the structured content of a result that a handler
 // built itself. Nil slices and maps stay null there, as the SDK writes them.
-func (w *wire) marshalStructured(v any) ([]byte, error) { return json.Marshal(v) }
-
-var errHoldsFile = errors.New("mcproc: the value holds a file")
-
-var plainCodec = sync.OnceValue(func() *codec.Codec { return codec.New(fileConversion()) })
-
-func newCodec(conversions []codec.Conversion) *codec.Codec {
-	if len(conversions) == 0 {
-		return plainCodec()
-	}
-	return codec.New(append([]codec.Conversion{fileConversion()}, conversions...)...)
-}
-
-func fileConversion() codec.Conversion {
-	return codec.Convert(func(File) (json.RawMessage, error) { return nil, errHoldsFile }, decodeFile)
-}
-
-func decodeFile(data json.RawMessage) (File, error) {
-	var wire struct {
-		Name     string `json:"name"`
-		MIMEType string `json:"mimeType"`
-		Data     []byte `json:"data"`
-	}
-	var target any = &wire
-	if bytes.HasPrefix(data, []byte(`"`)) {
-		target = &wire.Data
-	}
-	err := json.Unmarshal(data, target)
-	return File{Name: wire.Name, MIMEType: wire.MIMEType, Body: bytes.NewReader(wire.Data)}, err
+func (w *wire) marshalStructured(v any) ([]byte, error) {
+	return w.codec.Marshal(w.codec.Output, v, codec.Encoding{File: fileContent, NilAsNull: true})
 }

@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 
 	"github.com/mcproc/mcproc/internal/args"
-	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/rules"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/schema"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/uribind"
 )
 
 // reflection is all that is worked out from an endpoint's types, once.
@@ -31,7 +32,8 @@ type reflection struct {
 func (e *Endpoint) reflect() *reflection {
 	r := &reflection{}
 	r.fail("reflecting its types:", safe.Do(func() error {
-		e.reflectInput(r, e.procedure.in, e.schema.Input, e.validation)
+		in := e.wire.codec.Input.Of(e.procedure.in).WithRoute(e.routeKeys())
+		e.reflectArguments(r, in, e.schema.Input, e.validation)
 		e.reflectOutput(r)
 		e.reflectErrors(r)
 		return nil
@@ -47,76 +49,133 @@ func (r *reflection) fail(subject string, errs ...error) {
 	}
 }
 
-func (e *Endpoint) shapeOf(t reflect.Type, input bool) (*shape.Shape, []error) {
-	opts := shape.Options{Input: input, File: reflect.TypeFor[File](), Wire: map[reflect.Type]reflect.Type{}}
-	for _, conversion := range e.conversions {
-		opts.Wire[conversion.From] = conversion.Wire
+// vet records the mistakes and the warnings of a shape.
+func (r *reflection) vet(subject string, s *shape.Shape) {
+	r.fail(subject, s.Errors()...)
+	for _, warning := range s.Warnings() {
+		r.warnings = append(r.warnings, subject+" "+warning)
 	}
-	return shape.Of(t, opts)
 }
 
+// pathVariable matches {id} and {rest...} in a Meta.Path.
+var pathVariable = regexp.MustCompile(`\{([^{}]+?)(?:\.\.\.)?\}`)
+
+// routeKeys returns the keys of the input that e's path or URI template names.
+func (e *Endpoint) routeKeys() []string {
+	var keys []string
+	for _, match := range pathVariable.FindAllStringSubmatch(e.meta.Path, -1) {
+		keys = append(keys, match[1])
+	}
+	if e.resource.URITemplate == "" {
+		return keys
+	}
+	template, err := uribind.Parse(e.resource.URITemplate)
+	if err != nil {
+		return keys // it is reported where the resource is made
+	}
+	return append(keys, template.Variables...)
+}
+
+// reflectInput prepares to decode a type that no route leads to.
 func (e *Endpoint) reflectInput(r *reflection, t reflect.Type, handWritten json.RawMessage, v Validation) {
-	s, errs := e.shapeOf(t, true)
+	e.reflectArguments(r, e.wire.codec.Input.Of(t), handWritten, v)
+}
+
+func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten json.RawMessage, v Validation) {
+	earlierMistakes := len(r.mistakes)
+	r.vet("input", s)
 	checker := rules.NewChecker(v.Validator)
-	errs = append(errs, checker.Vet(t)...)
+	r.fail("input", checker.Vet(s.Type)...)
+
 	if handWritten != nil {
-		var err error
-		if r.input, err = schema.HandWritten(handWritten, s); err != nil {
-			errs = append(errs, err)
-		}
+		document, err := schema.HandWritten(handWritten, s)
+		r.input = document
+		r.fail("input", err)
 	} else {
 		built := schema.Input(s, checker, isSet(v.IgnoreUnknown))
-		r.input, r.warnings, errs = built.JSON, built.Warnings, append(errs, built.Errors...)
+		r.input = built.JSON
+		r.warnings = append(r.warnings, built.Warnings...)
+		r.fail("input", built.Errors...)
 	}
-	if len(errs) == 0 {
-		r.decoder, errs = args.NewDecoder(r.input, args.Options{
-			Shape: s, Codec: e.wire.codec, Rules: checker, Explain: publicMessage,
-			Strict: isSet(v.Strict), DropUnknown: isSet(v.IgnoreUnknown), HandWritten: handWritten != nil,
-		})
+	if len(r.mistakes) > earlierMistakes {
+		return
 	}
+
+	decoder, errs := args.NewDecoder(r.input, args.Options{
+		Shape:       s,
+		Codec:       e.wire.codec,
+		Rules:       checker,
+		Explain:     publicMessage,
+		Strict:      isSet(v.Strict),
+		DropUnknown: isSet(v.IgnoreUnknown),
+		HandWritten: handWritten != nil,
+	})
+	r.decoder = decoder
 	r.fail("input", errs...)
 }
 
 func (e *Endpoint) reflectOutput(r *reflection) {
 	s := &shape.Shape{Kind: shape.Any, Type: e.sentType()}
-	var errs []error
 	if e.output == OutputValue {
-		s, errs = e.shapeOf(e.sentType(), false)
-		r.fail("output", errs...)
+		s = e.wire.codec.Output.Of(e.sentType())
+		r.vet("output", s)
 		r.holdsFiles = s.Holds(shape.File)
-		e.wire.direct.Store(codec.NewDirect(s))
 	}
-	var err error
-	switch {
-	case e.schema.Output != nil && (e.output == OutputNone || e.output == OutputFile):
-		err = fmt.Errorf("type %v is not JSON; remove Schema.Output", e.sentType())
-	case e.schema.Output != nil:
-		r.output, err = schema.HandWritten(e.schema.Output, s)
-	case e.output == OutputValue:
-		built := schema.Output(s)
-		r.output = built.JSON
-		r.fail("output", built.Errors...)
+	if err := e.describeOutput(r, s); err != nil {
+		r.fail("output", err)
+	} else {
+		e.prepareSchemaCheck(r)
 	}
-	if err == nil && r.output != nil && (e.schema.Output != nil || isSet(e.validation.Output)) {
-		r.outputFits, err = args.NewFits(r.output)
-	}
-	r.fail("output", err)
-	switch asked := e.validation.Output; {
-	case asked != nil && !*asked:
-		r.outputFits = nil
-	case asked != nil && e.output == OutputValue:
+	if isSet(e.validation.Output) && e.output == OutputValue {
 		checker := rules.NewChecker(e.validation.Validator)
 		r.fail("output", checker.Vet(s.Type)...)
 		r.outputRules = checker.Plan(s)
 	}
 }
 
+// describeOutput sets the output's schema, if it has one. The error is a fault of
+// a hand-written one.
+func (e *Endpoint) describeOutput(r *reflection, s *shape.Shape) (err error) {
+	handWritten := e.schema.Output != nil
+	isJSON := e.output != OutputNone && e.output != OutputFile
+	switch {
+	case handWritten && !isJSON:
+		return fmt.Errorf("type %v is not JSON; remove Schema.Output", e.sentType())
+	case handWritten:
+		r.output, err = schema.HandWritten(e.schema.Output, s)
+	case e.output == OutputValue:
+		built := schema.Output(s)
+		r.output = built.JSON
+		r.fail("output", built.Errors...)
+	}
+	return err
+}
+
+// prepareSchemaCheck holds outputs to their schema if Validation.Output says so,
+// and by default if the schema is hand-written.
+func (e *Endpoint) prepareSchemaCheck(r *reflection) {
+	handWritten := e.schema.Output != nil
+	if r.output == nil || (!handWritten && !isSet(e.validation.Output)) {
+		return
+	}
+	// A hand-written schema must compile, even if it is not enforced.
+	fits, err := args.NewFits(r.output)
+	r.fail("output", err)
+	turnedOff := e.validation.Output != nil && !*e.validation.Output
+	if !turnedOff {
+		r.outputFits = fits
+		e.wire.checked = e.sentType()
+	}
+}
+
 func (e *Endpoint) reflectErrors(r *reflection) {
 	for _, spec := range e.declared {
 		if spec.DataType != nil {
-			s, errs := e.shapeOf(spec.DataType, false)
+			subject := fmt.Sprintf("error %s: data", spec.Code)
+			s := e.wire.codec.Output.Of(spec.DataType)
+			r.vet(subject, s)
 			built := schema.Output(s)
-			r.fail(fmt.Sprintf("error %s: data", spec.Code), append(errs, built.Errors...)...)
+			r.fail(subject, built.Errors...)
 			spec.DataSchema = built.JSON
 		}
 		r.declared = append(r.declared, spec)

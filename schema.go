@@ -59,8 +59,15 @@ func (v Validation) apply(c *config) error {
 // Convert makes T travel as Wire in schemas, input, output and error data, on
 // every transport. The validate rules of such a field apply to T.
 //
-// An error from decode refuses the input. The caller sees its message only if it
-// is an [*Error].
+// The conversion of T also holds for *T, and that of *T for T. That of an
+// interface with methods also holds for each type that implements it, unless the
+// type has a Convert or JSON or text methods of its own. Wire itself is exempt: it
+// may be a redacted copy of T, embed T, or hold the types of an interface. Any
+// other struct that embeds a converted type is a load error.
+//
+// The functions see only values that a handler, a caller or a default gave. An
+// error from decode refuses the input. The caller sees its message only if it is
+// an [*Error].
 func Convert[T, Wire any](encode func(T) (Wire, error), decode func(Wire) (T, error)) Option {
 	conversion := codec.Convert(encode, decode)
 	return optionFunc(func(c *config) error {

@@ -149,7 +149,7 @@ func TestConvertAppliesEverywhere(t *testing.T) {
 		`{"every":"90m","steps":{"1s":"a"},"hook":"https://a.example"}`: `{"every":"1h30m0s","steps":{"1s":"a"},"hook":"https://a.example"}`,
 		`{"every":""}`:        `{"every":"1m0s","hook":null}`,
 		`{"every":"1ms"}`:     `every: must be at least 1s, got 1ms`,
-		`{"every":"soon"}`:    `every: must be a value such as "30s", "1h30m0s", got "soon"`,
+		`{"every":"soon"}`:    `every: is not a valid value, got "soon"; see its description in the schema`,
 		`{"hook":"ftp://a/"}`: `hook: must start with https:`,
 	} {
 		result := call(t, session, "a", arguments)

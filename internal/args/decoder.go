@@ -39,10 +39,9 @@ type Options struct {
 
 // Decoder checks and decodes the arguments of one procedure.
 type Decoder struct {
-	opts   Options
-	root   *node
-	rules  *rules.Plan
-	direct *codec.Direct // nil unless the type allows it
+	opts  Options
+	root  *node
+	rules *rules.Plan
 }
 
 // NewDecoder prepares a decoder, and finds defaults that break their own rules.
@@ -51,7 +50,7 @@ func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	d := &Decoder{opts: opts, direct: codec.NewDirect(opts.Shape)}
+	d := &Decoder{opts: opts}
 	p := planner{Decoder: d, nodes: map[nodeKey]*node{}}
 	d.root = p.node(compiled, opts.Shape, "")
 	p.finish()
@@ -81,12 +80,20 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	if err := w.issues.Err(); err != nil {
 		return err
 	}
-	if len(w.out) > 0 && !d.direct.Unmarshal(w.out, target) {
-		if err := d.opts.Codec.Unmarshal(w.out, target); err != nil {
-			return d.locate(w.out).Err()
+	value := reflect.ValueOf(target).Elem()
+	if len(w.out) > 0 {
+		if err := d.opts.Codec.Decode(d.opts.Shape, w.out, value, false); err != nil {
+			return d.locate(err).Err()
 		}
 	}
-	return d.rules.Check(ctx, reflect.ValueOf(target).Elem())
+	return d.rules.Check(ctx, value)
+}
+
+// decodeAlone decodes one value as it would be in a field of the given shape. The
+// value reaches any Convert function inside, so it must not be a made-up one.
+func (d *Decoder) decodeAlone(s *shape.Shape, quoted bool, literal []byte) (reflect.Value, error) {
+	value := reflect.New(s.Type).Elem()
+	return value, d.opts.Codec.Decode(s, literal, value, quoted)
 }
 
 // pathBytesAllowed keeps the validator's work in proportion to the input. One
@@ -121,7 +128,8 @@ func (d *Decoder) Choices(argument string) []string {
 	} else if argument != WrapperKey {
 		return nil
 	}
-	if n = n.resolved(); n.types == typeArray {
+	n = n.resolved()
+	if n.types == typeArray {
 		n = n.items.resolved()
 	}
 	if n.types == typeBoolean {

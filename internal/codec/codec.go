@@ -1,124 +1,86 @@
-// Package codec moves values to and from JSON as encoding/json does, except
-// that nil slices and maps are empty, HTML is not escaped, names match by case,
-// and conversions apply.
+// Package codec moves values to and from JSON by following their shapes. It
+// agrees with encoding/json, except that nil slices and maps are empty, HTML is
+// not escaped, names match by case, conversions apply, and only the fields that a
+// shape has travel.
+//
+// A shape is worked out once for each type, and serves as the plan.
 package codec
 
 import (
-	"errors"
 	"reflect"
 	"slices"
-	"strconv"
+	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// Conversion makes one type travel as another.
-type Conversion struct {
-	From, Wire reflect.Type
-
-	marshal   *json.Marshalers
-	unmarshal *json.Unmarshalers
-}
-
-// Convert returns the conversion of T to Wire. A nil T stays null.
-func Convert[T, Wire any](encode func(T) (Wire, error), decode func(Wire) (T, error)) Conversion {
-	from := reflect.TypeFor[T]()
-	nullable := from.Kind() == reflect.Pointer || from.Kind() == reflect.Interface
-	return Conversion{
-		From: from,
-		Wire: reflect.TypeFor[Wire](),
-		marshal: json.MarshalToFunc(func(enc *jsontext.Encoder, v *T) error {
-			if nullable && reflect.ValueOf(v).Elem().IsNil() {
-				return enc.WriteToken(jsontext.Null)
-			}
-			wire, err := encode(*v)
-			if err != nil {
-				return final(err)
-			}
-			return json.MarshalEncode(enc, &wire)
-		}),
-		unmarshal: json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *T) (err error) {
-			if nullable && dec.PeekKind() == 'n' {
-				return dec.SkipValue()
-			}
-			var wire Wire
-			if err := json.UnmarshalDecode(dec, &wire); err != nil {
-				return err
-			}
-			*v, err = decode(wire)
-			return final(err)
-		}),
-	}
-}
-
-// final keeps a user's errors.ErrUnsupported from meaning "skip this hook".
-func final(err error) error {
-	if errors.Is(err, errors.ErrUnsupported) {
-		return errors.New(err.Error())
-	}
-	return err
-}
-
-// Codec encodes and decodes with a fixed set of conversions.
+// Codec encodes and decodes with a fixed set of conversions. It is safe for
+// concurrent use.
 type Codec struct {
-	marshalers     *json.Marshalers
-	encode, decode json.Options
+	// A server decodes an Input and encodes an Output. A client does the reverse.
+	Input, Output             *shape.Set
+	ClientInput, ClientOutput *shape.Set
+
+	types       Types
+	conversions []Conversion
+	byType      map[reflect.Type]*functions
+	prospects   sync.Map // *shape.Shape to prospect
+}
+
+// Types names the types of the package above that travel in a way of their own.
+type Types struct {
+	File     reflect.Type
+	Envelope reflect.Type // see [shape.Options]
+
+	// DecodeFile reads a File from its JSON, for a client.
+	DecodeFile func(data []byte) (any, error)
 }
 
 // New returns a codec. Of two conversions for one type, the later wins.
-func New(conversions ...Conversion) *Codec {
-	marshalers, unmarshalers := numberMarshalers(), numberUnmarshalers()
-	for _, c := range conversions {
-		marshalers = json.JoinMarshalers(c.marshal, marshalers)
-		unmarshalers = json.JoinUnmarshalers(c.unmarshal, unmarshalers)
+func New(conversions ...Conversion) *Codec { return NewWith(Types{}, conversions...) }
+
+// NewWith is like [New], for values that hold special types.
+func NewWith(types Types, conversions ...Conversion) *Codec {
+	c := &Codec{types: types, conversions: conversions, byType: map[reflect.Type]*functions{}}
+	wires := map[reflect.Type]reflect.Type{}
+	for _, conversion := range conversions {
+		wires[conversion.From] = conversion.Wire
+		c.byType[conversion.From] = conversion.functions
 	}
-	return &Codec{
-		marshalers: marshalers,
-		encode: json.JoinOptions(jsonv1.DefaultOptionsV1(), json.WithMarshalers(marshalers),
-			json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false), jsontext.EscapeForHTML(false)),
-		decode: json.JoinOptions(jsonv1.DefaultOptionsV1(), json.WithUnmarshalers(unmarshalers),
-			json.MatchCaseInsensitiveNames(false)),
+	newSet := func(opts shape.Options) *shape.Set {
+		opts.Wire = wires
+		opts.File = types.File
+		opts.Envelope = types.Envelope
+		return shape.NewSet(opts)
 	}
+	c.Input = newSet(shape.Options{Input: true})
+	c.Output = newSet(shape.Options{})
+	c.ClientInput = newSet(shape.Options{Input: true, Client: true})
+	c.ClientOutput = newSet(shape.Options{Client: true})
+	return c
 }
 
-// Marshal encodes v as if by address, so marshalers on pointer receivers run.
-func (c *Codec) Marshal(v any) ([]byte, error) { return json.Marshal(addressable(v), c.encode) }
-
-// Unmarshal decodes data into the value that v points to.
-func (c *Codec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, c.decode) }
-
-// MarshalReplacing is like [Codec.Marshal], but writes what replace returns in
-// place of each T. It is slower, since its hook cannot be cached.
-func MarshalReplacing[T any](c *Codec, v any, replace func(path []string, found T) (any, error)) ([]byte, error) {
-	hook := json.MarshalToFunc(func(enc *jsontext.Encoder, found *T) error {
-		standIn, err := replace(nextPath(enc), *found)
-		if err != nil {
-			return final(err)
-		}
-		return json.MarshalEncode(enc, standIn)
-	})
-	return json.Marshal(addressable(v), c.encode, json.WithMarshalers(json.JoinMarshalers(hook, c.marshalers)))
+// With returns a codec that has the conversions of c, and then these.
+//
+// The procedures of a group ask for the same ones, one after another, and should
+// share their shapes. So the last conversion remembers its latest codec, which
+// thus lives no longer than the options do.
+func (c *Codec) With(conversions ...Conversion) *Codec {
+	if len(conversions) == 0 {
+		return c
+	}
+	all := slices.Concat(c.conversions, conversions)
+	memory := &all[len(all)-1].latest
+	if latest := memory.Load(); latest != nil && latest.base == c && slices.Equal(latest.conversions, all) {
+		return latest.Codec
+	}
+	extended := NewWith(c.types, all...)
+	memory.Store(&extension{Codec: extended, base: c})
+	return extended
 }
 
-// nextPath returns the path of the value about to be written. In an array the
-// encoder still points at the item before it.
-func nextPath(enc *jsontext.Encoder) []string {
-	path := slices.Collect(enc.StackPointer().Tokens())
-	depth := enc.StackDepth()
-	if kind, written := enc.StackIndex(depth); kind == '[' {
-		path = append(path[:depth-1], strconv.FormatInt(written, 10))
-	}
-	return path
-}
-
-func addressable(v any) any {
-	value := reflect.ValueOf(v)
-	if !value.IsValid() || value.Kind() == reflect.Pointer {
-		return v
-	}
-	pointer := reflect.New(value.Type())
-	pointer.Elem().Set(value)
-	return pointer.Interface()
+// extension is a result of base.With.
+type extension struct {
+	*Codec
+	base *Codec
 }

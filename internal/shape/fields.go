@@ -1,166 +1,96 @@
 package shape
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcproc/mcproc/internal/fieldtag"
 )
 
-// Field is a struct field that encoding/json sees.
-type Field struct {
-	Name  string
-	Go    reflect.StructField   // its Index leads from the outermost struct
-	Owner reflect.Type          // the struct that declares it
-	Via   []reflect.StructField // the embedded fields above it
-	Shape *Shape                // unset in the result of Fields
-
-	Omittable bool // omitempty or omitzero
-	Quoted    bool // ",string" is in effect
-
-	named   bool
-	options []string
-}
-
-// BehindPointer reports whether f is absent while an embedded pointer is nil.
-func (f *Field) BehindPointer() bool {
-	return slices.ContainsFunc(f.Via, func(via reflect.StructField) bool { return via.Type.Kind() == reflect.Pointer })
-}
-
-// settable is false behind an unexported embedded pointer, which no decoder
-// can allocate.
-func (f *Field) settable() bool {
-	return !slices.ContainsFunc(append(slices.Clip(f.Via), f.Go), func(step reflect.StructField) bool {
-		return step.Type.Kind() == reflect.Pointer && !step.IsExported()
-	})
-}
-
-// access joins the tags of f with those of the embedded fields above it.
-func (f *Field) access() fieldtag.Access {
-	joined := fieldtag.AccessOf(f.Go.Tag)
-	for _, via := range f.Via {
-		above := fieldtag.AccessOf(via.Tag)
-		joined.Hidden = joined.Hidden || above.Hidden
-		joined.ReadOnly = joined.ReadOnly || above.ReadOnly
-		joined.WriteOnly = joined.WriteOnly || above.WriteOnly
-	}
-	return joined
-}
-
-func (w *walker) fields(s *Shape, path string) {
+// addFields decides which fields of a struct travel, and under which keys. The
+// read-only keys in routed are taken.
+func (set *Set) addFields(s *Shape, routed []string) {
 	for _, f := range Fields(s.Type) {
-		at := Join(path, f.Name)
-		if w.Input && !f.settable() {
+		if set.checksInput() && !f.settable() {
 			continue
 		}
 		access := f.access()
-		if access.Hidden || (access.WriteOnly && !w.Input) {
+		switch {
+		case set.hides(access):
 			s.Hidden = append(s.Hidden, f.Name)
-			continue
-		}
-		if access.ReadOnly && w.Input {
+			s.Unsent = append(s.Unsent, f)
+		case set.drops(access) && !slices.Contains(routed, f.Name):
 			s.ReadOnly = append(s.ReadOnly, f.Name)
-			continue
+		default:
+			set.addField(s, f)
 		}
-		if f.Owner == w.File && f.Go.Type.Kind() == reflect.Interface {
-			w.fail(at, "an embedded %v loses its body; give the field a name", w.File)
-			continue
-		}
-		for _, option := range f.options {
-			if option == "embed" || strings.HasPrefix(option, "format:") {
-				w.fail(at, "the json option %q belongs to encoding/json/v2; remove it, and use Convert to change a format", option)
-			}
-		}
-		f.Shape = w.shape(f.Go.Type, at)
-		f.Quoted = slices.Contains(f.options, "string") && quotable(f.Shape)
-		s.Fields = append(s.Fields, f)
 	}
+	s.Unsent = append(s.Unsent, set.skippedFiles(s.Type, nil, nil)...)
 }
 
+func (o Options) hides(access fieldtag.Access) bool {
+	return access.Hidden || (access.WriteOnly && !o.Input)
+}
+
+// drops is false for a client, which cannot know what the server's route takes.
+func (o Options) drops(access fieldtag.Access) bool { return access.ReadOnly && o.checksInput() }
+
+func (set *Set) addField(s *Shape, f Field) {
+	if err := set.checkEmbedding(s.Type, &f); err != nil {
+		s.Err = err
+		return
+	}
+	if f.Owner == set.File && f.Go.Type.Kind() == reflect.Interface {
+		s.addFault(f.Name, fmt.Errorf("an embedded %v loses its body; give the field a name", set.File))
+	}
+	for _, option := range f.options {
+		if option == "embed" || strings.HasPrefix(option, "format:") {
+			s.addFault(f.Name, fmt.Errorf(
+				"the json option %q belongs to encoding/json/v2; remove it, and use Convert to change a format", option))
+		}
+	}
+
+	f.Shape = set.build(variant{Type: f.Go.Type})
+	f.Quoted = slices.Contains(f.options, "string") && quotable(f.Shape)
+	literal, _ := jsontext.AppendQuote(nil, f.Name) // bad UTF-8 is replaced
+	f.Literal = string(literal)
+	s.Fields = append(s.Fields, f)
+}
+
+// quotable reports whether ",string" has an effect on a field of shape s.
 func quotable(s *Shape) bool {
-	if s.Kind == Pointer && s.Type.Name() == "" {
+	if s.Kind == Pointer && s.Type.Name() == "" && s.forwards() {
 		s = s.Elem
 	}
-	if s.Kind == Converted {
+	if s.Kind == Converted && s.forwards() {
 		return quotable(s.Elem)
 	}
 	return slices.Contains([]Kind{Bool, Int, Uint, Float, Number, String}, s.Kind)
 }
 
-// Fields returns the fields of struct t that win their JSON name, in order.
-func Fields(t reflect.Type) []Field {
-	rivals := map[string][]Field{}
-	for _, f := range candidates(t) {
-		rivals[f.Name] = append(rivals[f.Name], f)
+// skippedFiles returns the files of struct t that have no key: those that are
+// embedded or tagged json:"-". A skipped field of any other type may be private
+// state under a lock, and is never read.
+func (set *Set) skippedFiles(t reflect.Type, index []int, above []reflect.Type) []Field {
+	if set.File == nil || slices.Contains(above, t) {
+		return nil
 	}
-	var winners []Field
-	for _, group := range rivals {
-		// Candidates come level by level, so the first is among the shallowest.
-		depth := len(group[0].Via)
-		group = slices.DeleteFunc(group, func(f Field) bool { return len(f.Via) > depth })
-		if len(group) > 1 {
-			group = slices.DeleteFunc(group, func(f Field) bool { return !f.named })
-		}
-		if len(group) == 1 {
-			winners = append(winners, group[0])
-		}
-	}
-	slices.SortFunc(winners, func(a, b Field) int { return slices.Compare(a.Go.Index, b.Go.Index) })
-	return winners
-}
-
-func candidates(root reflect.Type) []Field {
-	type level struct {
-		owner  reflect.Type
-		via    []reflect.StructField
-		index  []int
-		repeat bool // a second visit yields rivals, but goes no deeper
-	}
-	var found []Field
-	seen := map[reflect.Type]bool{root: true}
-	for queue := []level{{owner: root}}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		for field := range at.owner.Fields() {
-			tag := field.Tag.Get("json")
-			target := field.Type
-			if target.Kind() == reflect.Pointer {
-				target = target.Elem()
-			}
-			embedsStruct := field.Anonymous && target.Kind() == reflect.Struct
-			if tag == "-" || !field.IsExported() && !embedsStruct {
-				continue
-			}
-			field.Index = slices.Concat(at.index, field.Index)
-			name, options := parseTag(tag)
-			if embedsStruct && name == "" {
-				if !at.repeat {
-					queue = append(queue, level{target, append(slices.Clip(at.via), field), field.Index, seen[target]})
-				}
-				seen[target] = true
-				continue
-			}
-			f := Field{Name: name, Go: field, Owner: at.owner, Via: at.via, named: name != "", options: options}
-			f.Omittable = slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")
-			if !f.named {
-				f.Name = field.Name
-			}
-			found = append(found, f)
+	var files []Field
+	for field := range t.Fields() {
+		field.Index = slices.Concat(index, field.Index)
+		name, _ := parseTag(field.Tag.Get("json"))
+		promoted := embeddedStruct(field) != nil && name == ""
+		isFile := field.IsExported() && Indirect(field.Type) == set.File
+		switch {
+		case isFile && (promoted || isSkipped(field)):
+			files = append(files, Field{Go: field, Owner: t})
+		case promoted:
+			files = append(files, set.skippedFiles(embeddedStruct(field), field.Index, append(above, t))...)
 		}
 	}
-	return found
-}
-
-func parseTag(tag string) (name string, options []string) {
-	parts := strings.Split(tag, ",")
-	name = parts[0]
-	if strings.ContainsAny(name, "\\'\"`") {
-		// The codec keeps only a leading identifier of such a name.
-		name = name[:strings.IndexFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r) })]
-		if strings.IndexFunc(name, unicode.IsNumber) == 0 {
-			name = ""
-		}
-	}
-	return name, parts[1:]
+	return files
 }

@@ -16,7 +16,10 @@ func EventOf(t reflect.Type) reflect.Type {
 // IsReader reports whether t is an interface that includes io.Reader, or a
 // pointer that implements it and no marshaler.
 func IsReader(t reflect.Type) bool {
-	return implements[io.Reader](t) && (t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer && !hasMarshaler(t))
+	if !implements[io.Reader](t) {
+		return false
+	}
+	return t.Kind() == reflect.Interface || (t.Kind() == reflect.Pointer && !hasMarshaler(t))
 }
 
 // IsNothing reports whether t is a struct with no fields and no marshaler.
@@ -24,7 +27,7 @@ func IsNothing(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t.NumField() == 0 && !hasMarshaler(reflect.PointerTo(t))
 }
 
-func hasMarshaler(t reflect.Type) bool { return new(walker).methodKind(t) != Any }
+func hasMarshaler(t reflect.Type) bool { return Options{}.methodKind(t) != Any }
 
 // Indirect returns the type behind any pointers.
 func Indirect(t reflect.Type) reflect.Type {
