@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/schema"
 	"github.com/mcproc/mcproc/internal/shape"
@@ -15,9 +17,12 @@ const (
 	timeForm   = `a date or time such as "2026-03-01" or "2026-03-01T10:00:00Z" (RFC 3339)`
 	base64Form = "a base64 string"
 
+	notJSON                = "is not valid JSON"
+	notAllowed             = "is not allowed; leave it out"
 	unknownKeyInOpenObject = "unknown key; leave it out"
 )
 
+// typeNouns are in the order in which advice lists them.
 var typeNouns = []struct {
 	set              typeSet
 	singular, plural string
@@ -36,13 +41,7 @@ func expected(n *node) string {
 	n = n.resolved()
 	switch {
 	case n.enum != nil:
-		members := make([]string, len(n.enum))
-		for i, member := range n.enum {
-			if members[i] = member; n.types == typeString {
-				members[i] = strconv.Quote(member)
-			}
-		}
-		return oneOf(members)
+		return oneOf(enumLiterals(n))
 	case n.types == typeString && n.kind == shape.Time:
 		return timeForm
 	case n.types == typeString && n.kind == shape.Bytes:
@@ -58,6 +57,20 @@ func expected(n *node) string {
 	}
 	return typeNames(n.types)
 }
+
+// enumLiterals returns the members of n's enum as a caller would write them.
+func enumLiterals(n *node) []string {
+	if n.types != typeString {
+		return n.enum
+	}
+	quoted := make([]string, len(n.enum))
+	for i, member := range n.enum {
+		quoted[i] = strconv.Quote(member)
+	}
+	return quoted
+}
+
+func mustBe(want, got string) string { return "must be " + want + ", got " + got }
 
 func typeNames(types typeSet) string {
 	if types == 0 {
@@ -89,6 +102,7 @@ func keysOf(n *node) string {
 	return issue.Choices(keys)
 }
 
+// unknownKey names only the keys that n lists, so never a withheld one.
 func unknownKey(key string, n *node) string {
 	names := make([]string, len(n.properties))
 	for i, p := range n.properties {
@@ -106,27 +120,29 @@ func unknownKey(key string, n *node) string {
 	return "unknown key; the valid keys are " + keysOf(n)
 }
 
-// countAdvice returns "" if count lies within the bounds that are set.
-func countAdvice(count int, lower, upper *int, noun string) string {
-	tooFew, tooMany := lower != nil && count < *lower, upper != nil && count > *upper
+// countAdvice returns "" if count lies within the limits.
+func countAdvice(count int, limits countLimits, noun string) string {
+	tooFew := limits.min != nil && count < *limits.min
+	tooMany := limits.max != nil && count > *limits.max
+	if !tooFew && !tooMany {
+		return ""
+	}
 	var want string
 	switch {
-	case !tooFew && !tooMany:
-		return ""
-	case lower != nil && upper != nil && *lower == *upper:
-		want = "exactly " + issue.Count(*lower, noun)
-	case tooFew && *lower == 1:
+	case limits.isExact():
+		want = "exactly " + issue.Count(*limits.min, noun)
+	case tooFew && *limits.min == 1:
 		return "must not be empty"
 	case tooFew:
-		want = "at least " + issue.Count(*lower, noun)
+		want = "at least " + issue.Count(*limits.min, noun)
 	default:
-		want = "at most " + issue.Count(*upper, noun)
+		want = "at most " + issue.Count(*limits.max, noun)
 	}
 	return fmt.Sprintf("must have %s, got %d", want, count)
 }
 
-func boundAdvice(comparison string, limit *big.Rat, got string) string {
-	return "must be " + comparison + " " + decimal(limit) + ", got " + got
+func boundAdvice(phrase string, limit *big.Rat, got string) string {
+	return mustBe(phrase+" "+decimal(limit), got)
 }
 
 func decimal(r *big.Rat) string {
@@ -134,6 +150,7 @@ func decimal(r *big.Rat) string {
 	return issue.Excerpt(r.FloatString(digits))
 }
 
+// patternAdvice words the patterns that stand for a Go type, which nobody wrote.
 func patternAdvice(pattern, got string) string {
 	want := "match the pattern " + pattern
 	switch pattern {
@@ -147,4 +164,18 @@ func patternAdvice(pattern, got string) string {
 		want = `be a JSON string inside a string, such as "\"text\""`
 	}
 	return "must " + want + ", got " + issue.Quote(got)
+}
+
+// excerpt returns the start of a JSON value for a message.
+func excerpt(literal []byte) string {
+	switch jsontext.Value(literal).Kind() {
+	case '"':
+		text, _ := jsontext.AppendUnquote(nil, literal) // the decoder has checked it
+		return issue.Quote(string(text))
+	case '{':
+		return typeNames(typeObject)
+	case '[':
+		return typeNames(typeArray)
+	}
+	return issue.Excerpt(string(literal))
 }

@@ -24,40 +24,35 @@ func validate(s *jsonschema.Schema, data []byte, path issue.Path, issues *issue.
 	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		report(failure, value, path, issues)
 	} else if err != nil {
-		issues.Add(path, "is not valid JSON")
+		issues.Add(path, notJSON)
 	}
 }
 
+// report turns the validator's tree of failures into issues. root is the value
+// that was validated, and base is where it stands in the input.
 func report(failure *jsonschema.ValidationError, root any, base issue.Path, issues *issue.List) {
 	path, value := resolve(root, base, failure.InstanceLocation)
 	switch k := failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		// These only gather other failures.
 		if len(failure.Causes) == 0 {
 			issues.Add(path, "does not fit its schema")
 		}
-		// The validator visits keys in random order; the same twenty must win.
-		slices.SortStableFunc(failure.Causes, func(a, b *jsonschema.ValidationError) int {
-			return slices.Compare(a.InstanceLocation, b.InstanceLocation)
-		})
-		for _, cause := range failure.Causes {
-			if !issues.Full() {
-				report(cause, root, base, issues)
-			}
-		}
+		reportEach(failure.Causes, root, base, issues)
 	case *kind.Required:
 		addForKeys(issues, path, k.Missing, "is required")
 	case *kind.DependentRequired:
-		addForKeys(issues, path, k.Missing, "is required when "+k.Prop+" is given")
-	case *kind.Dependency:
-		addForKeys(issues, path, k.Missing, "is required when "+k.Prop+" is given")
+		addForKeys(issues, path, k.Missing, requiredWith(k.Prop))
+	case *kind.Dependency: // dependentRequired, in drafts before 2019-09
+		addForKeys(issues, path, k.Missing, requiredWith(k.Prop))
 	case *kind.AdditionalProperties:
-		addForKeys(issues, path, k.Properties, "unknown key; leave it out")
+		addForKeys(issues, path, k.Properties, unknownKeyInOpenObject)
 	case *kind.PropertyNames:
 		addForKeys(issues, path, []string{k.Property}, "is not an allowed key")
 	case *kind.AnyOf:
 		issues.Add(path, unionAdvice(failure, root))
 	case *kind.OneOf:
-		if k.Subschemas != nil {
+		if k.Subschemas != nil { // the branches that fit
 			issues.Add(path, "fits more than one of the alternatives in its schema; send the keys of just one")
 		} else {
 			issues.Add(path, unionAdvice(failure, root))
@@ -67,21 +62,39 @@ func report(failure *jsonschema.ValidationError, root any, base issue.Path, issu
 	}
 }
 
+func reportEach(failures []*jsonschema.ValidationError, root any, base issue.Path, issues *issue.List) {
+	// The validator visits keys in random order; the same twenty must win.
+	slices.SortStableFunc(failures, func(a, b *jsonschema.ValidationError) int {
+		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+	})
+	for _, failure := range failures {
+		if issues.Full() {
+			return
+		}
+		report(failure, root, base, issues)
+	}
+}
+
+func requiredWith(key string) string { return "is required when " + key + " is given" }
+
 func addForKeys(issues *issue.List, path issue.Path, keys []string, advice string) {
 	for _, key := range slices.Sorted(slices.Values(keys)) {
 		issues.Add(path.With(issue.Key(key)), advice)
 	}
 }
 
-// resolve tells indexes from keys by following location through the value.
+// resolve returns the path and the value at location. The validator writes
+// indexes and keys alike as strings, so only the value can tell them apart.
 func resolve(value any, path issue.Path, location []string) (issue.Path, any) {
 	for _, token := range location {
 		if list, ok := value.([]any); ok {
 			i, _ := strconv.Atoi(token) // the validator wrote it
-			path, value = path.With(issue.Index(i)), list[i]
+			path = path.With(issue.Index(i))
+			value = list[i]
 		} else {
 			object, _ := value.(map[string]any)
-			path, value = path.With(issue.Key(token)), object[token]
+			path = path.With(issue.Key(token))
+			value = object[token]
 		}
 	}
 	return path, value
@@ -93,67 +106,67 @@ func unionAdvice(failure *jsonschema.ValidationError, root any) string {
 	var reasons []string
 	for _, cause := range failure.Causes {
 		var faults issue.List
-		if report(cause, root, nil, &faults); faults.Err() == nil {
+		report(cause, root, nil, &faults)
+		if faults.Err() == nil { // which also sorts them
 			continue
 		}
-		reason := faults[0].Advice
-		if inner := faults[0].Path[min(len(failure.InstanceLocation), len(faults[0].Path)):]; len(inner) > 0 {
-			reason = inner.String() + " " + reason
+		first := faults[0]
+		reason := first.Advice
+		if unionDepth := len(failure.InstanceLocation); len(first.Path) > unionDepth {
+			reason = first.Path[unionDepth:].String() + " " + reason
 		}
 		reasons = append(reasons, "("+issue.Clip(reason, longestReason)+")")
 	}
 	return "fits none of the alternatives: " + issue.Choices(reasons)
 }
 
+// keywordAdvice words the failure of one keyword as the pass words its own.
 func keywordAdvice(failure jsonschema.ErrorKind, value any) string {
 	got := excerpt(encode(value))
 	switch k := failure.(type) {
 	case *kind.Type:
-		var types typeSet
-		for _, name := range k.Want {
-			types |= typesByName[name]
-		}
-		return "must be " + typeNames(types) + ", got " + got
+		return mustBe(typeNames(typesNamed(k.Want)), got)
 	case *kind.Enum:
 		members := make([]string, len(k.Want))
 		for i, member := range k.Want {
 			members[i] = string(encode(member))
 		}
-		return "must be " + oneOf(members) + ", got " + got
+		return mustBe(oneOf(members), got)
 	case *kind.Const:
-		return "must be " + string(encode(k.Want)) + ", got " + got
+		return mustBe(string(encode(k.Want)), got)
 	case *kind.Minimum:
-		return boundAdvice("at least", k.Want, got)
+		return boundAdvice(atLeast.phrase, k.Want, got)
 	case *kind.Maximum:
-		return boundAdvice("at most", k.Want, got)
+		return boundAdvice(atMost.phrase, k.Want, got)
 	case *kind.ExclusiveMinimum:
-		return boundAdvice("more than", k.Want, got)
+		return boundAdvice(moreThan.phrase, k.Want, got)
 	case *kind.ExclusiveMaximum:
-		return boundAdvice("less than", k.Want, got)
+		return boundAdvice(lessThan.phrase, k.Want, got)
 	case *kind.MultipleOf:
 		return boundAdvice("a multiple of", k.Want, got)
 	case *kind.MinLength:
-		return countAdvice(k.Got, &k.Want, nil, "character")
+		return countAdvice(k.Got, countLimits{min: &k.Want}, "character")
 	case *kind.MaxLength:
-		return countAdvice(k.Got, nil, &k.Want, "character")
+		return countAdvice(k.Got, countLimits{max: &k.Want}, "character")
 	case *kind.MinItems:
-		return countAdvice(k.Got, &k.Want, nil, "item")
+		return countAdvice(k.Got, countLimits{min: &k.Want}, "item")
 	case *kind.MaxItems:
-		return countAdvice(k.Got, nil, &k.Want, "item")
+		return countAdvice(k.Got, countLimits{max: &k.Want}, "item")
 	case *kind.MinProperties:
-		return countAdvice(k.Got, &k.Want, nil, "key")
+		return countAdvice(k.Got, countLimits{min: &k.Want}, "key")
 	case *kind.MaxProperties:
-		return countAdvice(k.Got, nil, &k.Want, "key")
+		return countAdvice(k.Got, countLimits{max: &k.Want}, "key")
 	case *kind.Pattern:
 		return patternAdvice(k.Want, k.Got)
 	case *kind.Format:
-		return "must be in the format " + k.Want + ", got " + got
+		return mustBe("in the format "+k.Want, got)
 	case *kind.UniqueItems:
-		return fmt.Sprintf("must not have the same value twice, but items %d and %d are equal", k.Duplicates[0], k.Duplicates[1])
+		return fmt.Sprintf("must not have the same value twice, but items %d and %d are equal",
+			k.Duplicates[0], k.Duplicates[1])
 	case *kind.AdditionalItems:
 		return "has " + issue.Count(k.Count, "item") + " too many"
 	case *kind.FalseSchema:
-		return "is not allowed; leave it out"
+		return notAllowed
 	case *kind.Not:
 		return `must not fit what its schema has under "not", got ` + got
 	}

@@ -110,6 +110,20 @@ func (n *node) admitsNull() bool {
 	return n.nullable || n.types.admits(typeNull)
 }
 
+// fullCheck returns the schema that the full validator must check a value
+// against, or nil. The first one along via covers the rest. via must have an end.
+func (n *node) fullCheck(valueIsNull bool) *jsonschema.Schema {
+	for ; n != nil; n = n.via {
+		if n.full != nil {
+			return n.full
+		}
+		if valueIsNull && n.nullable {
+			return nil // null took the union's other branch
+		}
+	}
+	return nil
+}
+
 // holdsGoInteger reports whether the value ends up in a Go int or uint.
 func (n *node) holdsGoInteger() bool { return n.kind == shape.Int || n.kind == shape.Uint }
 
@@ -133,6 +147,9 @@ func (n *node) addUnlisted(p *property) {
 	p.quotedName = appendQuoted(nil, p.name)
 	n.unlisted[p.name] = p
 }
+
+// knows reports whether n has a key of that name, listed or not.
+func (n *node) knows(name string) bool { return n.byName[name] != nil || n.unlisted[name] != nil }
 
 // nodeOf returns the node for the value of a key.
 func (n *node) nodeOf(name string) *node {
@@ -187,3 +204,5 @@ type property struct {
 type countLimits struct{ min, max *int }
 
 func (l countLimits) isSet() bool { return l.min != nil || l.max != nil }
+
+func (l countLimits) isExact() bool { return l.min != nil && l.max != nil && *l.min == *l.max }

@@ -8,7 +8,8 @@ import (
 	"strconv"
 )
 
-// Exact arithmetic on a number costs time in its length and its exponent.
+// Exact arithmetic on a number costs time in its length and its exponent,
+// and the full validator panics on a huge exponent.
 const (
 	maxNumberLength = 1000
 	maxExponent     = 400
@@ -26,30 +27,41 @@ func withinLimits(literal []byte) bool {
 	return err == nil && -maxExponent <= exponent && exponent <= maxExponent
 }
 
+// writtenNumber matches a number as people write it. Its groups leave out a plus
+// sign and leading zeros, which JSON forbids.
 var writtenNumber = regexp.MustCompile(`^(?:\+|(-))?0*([0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$`)
 
 // numberIn returns the JSON number that text spells: "+5", "007" and ".5" too.
 func numberIn(text []byte) (literal []byte, ok bool) {
+	// Twice the limit, so that a number a little over it gets the advice on limits.
 	if len(text) > 2*maxNumberLength {
 		return nil, false
 	}
-	parts := writtenNumber.FindSubmatch(text)
-	if parts == nil || !bytes.ContainsAny(text[:len(text)-len(parts[4])], "0123456789") {
+	groups := writtenNumber.FindSubmatch(text)
+	if groups == nil {
 		return nil, false
 	}
-	if len(parts[2]) == 0 {
-		parts[2] = []byte("0")
+	sign, whole, fraction, exponent := groups[1], groups[2], groups[3], groups[4]
+
+	// Every group is optional, so "-" and "e5" match too.
+	mantissa := text[:len(text)-len(exponent)]
+	if !bytes.ContainsAny(mantissa, "0123456789") {
+		return nil, false
 	}
-	return slices.Concat(parts[1:]...), true
+	if len(whole) == 0 {
+		whole = []byte("0")
+	}
+	return slices.Concat(sign, whole, fraction, exponent), true
 }
 
 // wholeNumber returns the plain digits of a JSON number, or nil if it has a
 // fraction. One far beyond 64 bits stays as written, so that 1e400 cannot swell.
 func wholeNumber(literal []byte) []byte {
-	if !bytes.ContainsAny(literal, ".eE") && string(literal) != "-0" {
+	isPlain := !bytes.ContainsAny(literal, ".eE") && string(literal) != "-0"
+	if isPlain {
 		return literal
 	}
-	const widestSpelled = 128
+	const widestSpelled = 128 // bits
 	exact, _ := new(big.Rat).SetString(string(literal))
 	switch {
 	case !exact.IsInt():

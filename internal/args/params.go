@@ -31,48 +31,65 @@ func (w *walker) encodeParams(params url.Values) []byte {
 	if w.TakesObject() {
 		return w.encodeParam(nil, tree, n)
 	}
+
+	// Any other input stands under one key.
 	for name := range tree.children {
 		if name != WrapperKey && !w.opts.DropUnknown {
 			w.refuse("goes under the key " + strconv.Quote(WrapperKey) + ", and there are no others")
 			return nil
 		}
 	}
-	if tree = tree.children[WrapperKey]; tree == nil {
+	wrapped := tree.children[WrapperKey]
+	if wrapped == nil {
 		return nil
 	}
-	return w.encodeParam(nil, tree, n)
+	return w.encodeParam(nil, wrapped, n)
 }
 
 // splitKey turns a[b][c] into its names, unless the input has that very key.
 func splitKey(key string, root *node) []string {
-	head, rest, nested := strings.Cut(key, "[")
-	if !nested || head == "" || !strings.HasSuffix(rest, "]") || root.byName[key] != nil {
+	head, rest, opened := strings.Cut(key, "[")
+	rest, closed := strings.CutSuffix(rest, "]")
+	isNested := head != "" && opened && closed
+	if !isNested || root.knows(key) {
 		return []string{key}
 	}
-	return append([]string{head}, strings.SplitN(strings.TrimSuffix(rest, "]"), "][", maxDepth+1)...)
+	// One name past the limit is enough for the walk to refuse the depth.
+	return append([]string{head}, strings.SplitN(rest, "][", maxDepth+1)...)
 }
 
+// insert adds values at the end of a path of names. An empty last name comes
+// from a[], which asks for a list.
 func (p *param) insert(names []string, values []string) {
-	for i, name := range names {
-		if name == "" && i > 0 && i == len(names)-1 {
-			p.list = true
-			break
-		}
-		if p.children == nil {
-			p.children = map[string]*param{}
-		}
-		if p.children[name] == nil {
-			p.children[name] = &param{}
-		}
-		p = p.children[name]
+	last := len(names) - 1
+	bracketed := last > 0 && names[last] == ""
+	if bracketed {
+		names = names[:last]
 	}
-	if p.list && names[len(names)-1] != "" {
-		p.values = slices.Concat(values, p.values) // a before a[], whatever the map's order
-	} else {
+	for _, name := range names {
+		p = p.child(name)
+	}
+	// Those of a come before those of a[], whichever the map gives first.
+	if bracketed {
+		p.list = true
 		p.values = append(p.values, values...)
+	} else {
+		p.values = slices.Concat(values, p.values)
 	}
 }
 
+// child returns the child of that name, adding it if it is new.
+func (p *param) child(name string) *param {
+	if p.children == nil {
+		p.children = map[string]*param{}
+	}
+	if p.children[name] == nil {
+		p.children[name] = &param{}
+	}
+	return p.children[name]
+}
+
+// encodeParam appends p as JSON. Only n can tell whether a[0] is an item or a key.
 func (w *walker) encodeParam(out []byte, p *param, n *node) []byte {
 	switch {
 	case p.values != nil && p.children != nil:
@@ -81,34 +98,50 @@ func (w *walker) encodeParam(out []byte, p *param, n *node) []byte {
 	case len(p.values) == 1 && !p.list:
 		return w.encodeText(out, p.values[0])
 	case p.values != nil:
-		out = append(out, '[')
-		for _, value := range p.values {
-			out = append(w.encodeText(out, value), ',')
-		}
-		return append(out[:len(out)-1], ']')
+		return w.encodeRepeated(out, p.values)
+	case n.types == typeArray && p.isIndexed():
+		return w.encodeIndexed(out, p, n)
 	}
-	if n.types == typeArray && p.isIndexed() {
-		out = append(out, '[')
-		for i := range len(p.children) {
-			w.path = append(w.path, issue.Index(i))
-			out = append(w.encodeParam(out, p.children[strconv.Itoa(i)], n.items.resolved()), ',')
-			w.leave()
+	return w.encodeKeyed(out, p, n)
+}
+
+// encodeRepeated appends a=x&a=y as an array.
+func (w *walker) encodeRepeated(out []byte, values []string) []byte {
+	out = append(out, '[')
+	for i, value := range values {
+		if i > 0 {
+			out = append(out, ',')
 		}
-		return append(out[:len(out)-1], ']')
+		out = w.encodeText(out, value)
 	}
+	return append(out, ']')
+}
+
+// encodeIndexed appends a[0]=x&a[1]=y as an array.
+func (w *walker) encodeIndexed(out []byte, p *param, n *node) []byte {
+	out = append(out, '[')
+	for i := range len(p.children) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		w.enter(issue.Index(i))
+		out = w.encodeParam(out, p.children[strconv.Itoa(i)], n.items.resolved())
+		w.leave()
+	}
+	return append(out, ']')
+}
+
+// encodeKeyed appends a[b]=x&a[c]=y as an object.
+func (w *walker) encodeKeyed(out []byte, p *param, n *node) []byte {
 	out = append(out, '{')
 	for i, name := range slices.Sorted(maps.Keys(p.children)) {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		child := openNode
-		if declared := n.byName[name]; declared != nil {
-			child = declared.node
-		} else if n.extra != nil {
-			child = n.extra
-		}
-		w.path = append(w.path, issue.Key(strings.ToValidUTF8(name, "\uFFFD")))
-		out = w.encodeParam(append(w.encodeText(out, name), ':'), p.children[name], child.resolved())
+		w.enter(issue.Key(strings.ToValidUTF8(name, "\uFFFD")))
+		out = w.encodeText(out, name)
+		out = append(out, ':')
+		out = w.encodeParam(out, p.children[name], n.nodeOf(name).resolved())
 		w.leave()
 	}
 	return append(out, '}')

@@ -1,92 +1,50 @@
 package args
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
+// scalar walks a string, a number, a boolean, or a null that n does not admit.
 func (w *walker) scalar(n *node, literal []byte) {
-	kind := jsontext.Value(literal).Kind()
-	isBoolean := kind == 't' || kind == 'f'
-	switch {
-	case kind == '0' && !w.numberFits(literal):
-	case isBoolean && n.types.admits(typeBoolean):
-		w.out = append(w.out, literal...)
-	case kind == '0' && n.types.admits(typeNumeric):
-		w.number(n, literal, literal)
-	case kind == '"' && n.types.admits(typeString):
+	sent := typeOfScalar(literal)
+	if sent == typeNumeric && !w.numberFits(literal) {
+		return
+	}
+	if sent == typeNull || !n.types.admits(sent) {
+		w.coerceScalar(n, literal, sent)
+		return
+	}
+	switch sent {
+	case typeString:
 		w.string(n, literal)
-	case !w.coerce || kind == 'n':
-		w.mismatch(n, excerpt(literal))
-	case kind == '"':
-		w.coerceString(n, literal)
-	case n.types.admits(typeString) && (kind == '0' && n.kind != shape.Bytes && n.kind != shape.Time || isBoolean && n.kind == shape.Bool):
-		w.string(n, appendQuoted(nil, literal))
-	case n.types.admits(typeArray):
-		w.listOfOne(n, literal)
+	case typeNumeric:
+		w.number(n, literal, literal)
 	default:
-		w.mismatch(n, excerpt(literal))
+		w.out = append(w.out, literal...)
 	}
 }
 
-// coerceString reads a string that was sent for something else.
-func (w *walker) coerceString(n *node, literal []byte) {
-	text := bytes.TrimSpace(w.unquote(literal))
-	if len(text) == 0 {
-		w.mismatch(n, excerpt(literal))
-		return
+// typeOfScalar gives typeNumeric for every number, whole or not.
+func typeOfScalar(literal []byte) typeSet {
+	switch jsontext.Value(literal).Kind() {
+	case '"':
+		return typeString
+	case '0':
+		return typeNumeric
+	case 't', 'f':
+		return typeBoolean
 	}
-	if number, ok := numberIn(text); ok && n.types.admits(typeNumeric) {
-		if w.numberFits(number) {
-			w.number(n, number, literal)
-		}
-		return
-	}
-	if truth, ok := booleanIn(text); ok && n.types.admits(typeBoolean) {
-		w.out = append(w.out, truth...)
-		return
-	}
-	first, last := text[0], text[len(text)-1]
-	if first == '[' && n.types.admits(typeArray) || first == '{' && n.types.admits(typeObject) {
-		if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
-			w.within(slices.Clone(text), func() { w.composite(n) })
-			return
-		}
-		// ['a', 'b'] is a list gone wrong, and must not pass as one item.
-		if first == '{' || last == ']' {
-			w.mismatch(n, "a string that is not valid JSON: "+excerpt(literal))
-			return
-		}
-	}
-	if n.types.admits(typeArray) {
-		w.listOfOne(n, literal)
-		return
-	}
-	w.mismatch(n, excerpt(literal))
+	return typeNull
 }
 
-func booleanIn(text []byte) (literal string, ok bool) {
-	if len(text) > len("false") {
-		return "", false
-	}
-	switch strings.ToLower(string(text)) {
-	case "true", "on":
-		return "true", true
-	case "false", "off":
-		return "false", true
-	}
-	return "", false
-}
-
+// numberFits halts the walk at a number that would cost too much to work with.
 func (w *walker) numberFits(literal []byte) bool {
 	if withinLimits(literal) {
 		return true
@@ -98,8 +56,10 @@ func (w *walker) numberFits(literal []byte) bool {
 
 // number checks a JSON number. sent is how the caller wrote it.
 func (w *walker) number(n *node, literal, sent []byte) {
+	// JSON Schema counts 5.0 as an integer, but Go decodes only 5 into one.
 	if !n.types.admits(typeNumber) || n.holdsGoInteger() {
-		if literal = wholeNumber(literal); literal == nil {
+		literal = wholeNumber(literal)
+		if literal == nil {
 			w.refuse("must be a whole number, got " + excerpt(sent))
 			return
 		}
@@ -117,18 +77,19 @@ func (w *walker) number(n *node, literal, sent []byte) {
 	w.out = append(w.out, literal...)
 }
 
+// string checks a JSON string.
 func (w *walker) string(n *node, literal []byte) {
-	if n.enum == nil && !n.length.isSet() && n.pattern == nil && n.kind != shape.Time {
+	if !n.readsText() {
 		w.out = append(w.out, literal...)
 		return
 	}
-	text, ok := w.settle(n, w.unquote(literal))
+	text, ok := w.canonical(n, w.unquote(literal))
 	if !ok {
 		w.mismatch(n, excerpt(literal))
 		return
 	}
 	if n.length.isSet() {
-		if advice := countAdvice(utf8.RuneCount(text), n.length.min, n.length.max, "character"); advice != "" {
+		if advice := countAdvice(utf8.RuneCount(text), n.length, "character"); advice != "" {
 			w.refuse(advice)
 			return
 		}
@@ -140,58 +101,37 @@ func (w *walker) string(n *node, literal []byte) {
 	w.out = appendQuoted(w.out, text)
 }
 
-// settle returns the time or enum member that text stands for.
-func (w *walker) settle(n *node, text []byte) ([]byte, bool) {
-	if n.kind == shape.Time && new(time.Time).UnmarshalText(text) != nil {
+// readsText reports whether n checks a string's text. If not, the string is
+// copied without being unquoted.
+func (n *node) readsText() bool {
+	return n.enum != nil || n.length.isSet() || n.pattern != nil || n.kind == shape.Time
+}
+
+// canonical returns the time or the enum member that text stands for. Any other
+// string stands for itself.
+func (w *walker) canonical(n *node, text []byte) ([]byte, bool) {
+	if n.kind == shape.Time && !isRFC3339(text) {
 		t, ok := looseTime(string(text))
 		if !ok || !w.coerce {
 			return nil, false
 		}
 		text = t.AppendFormat(nil, time.RFC3339Nano)
 	}
-	if n.enum == nil || slices.ContainsFunc(n.enum, func(member string) bool { return member == string(text) }) {
+	if n.enum == nil || isMember(text, n.enum) {
 		return text, true
 	}
-	var matches []string
-	for _, member := range n.enum {
-		if bytes.EqualFold([]byte(member), bytes.TrimSpace(text)) {
-			matches = append(matches, member)
-		}
-	}
-	if len(matches) != 1 || !w.coerce {
+	if !w.coerce {
 		return nil, false
 	}
-	return []byte(matches[0]), true
+	return looseMember(text, n.enum)
 }
 
-// looseTime reads the ISO 8601 forms that people write. With no zone it is UTC.
-func looseTime(text string) (time.Time, bool) {
-	const longest = 64
-	if len(text) > longest {
-		return time.Time{}, false
-	}
-	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, clock := range []string{"T15:04:05", "T15:04"} {
-		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
-			if t, err := time.Parse(time.DateOnly+clock+zone, text); err == nil {
-				return t, true
-			}
-		}
-	}
-	t, err := time.Parse(time.DateOnly, text)
-	return t, err == nil
+func isRFC3339(text []byte) bool {
+	var t time.Time
+	return t.UnmarshalText(text) == nil
 }
 
-// excerpt returns the start of a JSON value for a message.
-func excerpt(literal []byte) string {
-	switch jsontext.Value(literal).Kind() {
-	case '"':
-		text, _ := jsontext.AppendUnquote(nil, literal) // the decoder has checked it
-		return issue.Quote(string(text))
-	case '{':
-		return "an object"
-	case '[':
-		return "an array"
-	}
-	return issue.Excerpt(string(literal))
+// isMember is slices.Contains without the copy of text that a string would need.
+func isMember(text []byte, enum []string) bool {
+	return slices.ContainsFunc(enum, func(member string) bool { return member == string(text) })
 }

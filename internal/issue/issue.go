@@ -5,54 +5,11 @@ package issue
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // Max is the most issues that one reply carries.
 const Max = 20
-
-// maxKeyLength bounds how much of a caller's key a path repeats.
-const maxKeyLength = 100
-
-// Step is an object key or, if IsIndex is set, an array index.
-type Step struct {
-	Key     string
-	Index   int
-	IsIndex bool
-}
-
-// Key returns the step into an object member.
-func Key(name string) Step { return Step{Key: name} }
-
-// Index returns the step into an array item.
-func Index(i int) Step { return Step{Index: i, IsIndex: true} }
-
-// Path leads from the root of a JSON value to a part of it.
-type Path []Step
-
-// With returns p extended by step, leaving p intact.
-func (p Path) With(step Step) Path { return append(slices.Clip(p), step) }
-
-// String writes p as in items[3].name.
-func (p Path) String() string {
-	var b strings.Builder
-	for i, step := range p {
-		switch {
-		case step.IsIndex:
-			b.WriteString("[" + strconv.Itoa(step.Index) + "]")
-		case step.Key == "" || len(step.Key) > maxKeyLength || strings.ContainsFunc(step.Key, needsQuotes):
-			b.WriteString("[" + Quote(step.Key) + "]")
-		case i > 0:
-			b.WriteString("." + step.Key)
-		default:
-			b.WriteString(step.Key)
-		}
-	}
-	return b.String()
-}
-
-func needsQuotes(r rune) bool { return strings.ContainsRune(`.[]" `, r) || !strconv.IsPrint(r) }
 
 // Issue is one fault. Advice reads on from the path: "must be at most 100".
 type Issue struct {
@@ -95,12 +52,16 @@ func (l List) Err() error {
 	if len(l) == 0 {
 		return nil
 	}
-	slices.SortFunc(l, func(a, b Issue) int {
-		return cmp.Or(slices.CompareFunc(a.Path, b.Path, func(x, y Step) int {
-			return cmp.Or(cmp.Compare(x.Key, y.Key), cmp.Compare(x.Index, y.Index))
-		}), cmp.Compare(a.Advice, b.Advice))
-	})
+	slices.SortFunc(l, compareIssues)
 	return l
+}
+
+func compareIssues(a, b Issue) int {
+	return cmp.Or(slices.CompareFunc(a.Path, b.Path, compareSteps), cmp.Compare(a.Advice, b.Advice))
+}
+
+func compareSteps(a, b Step) int {
+	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Index, b.Index))
 }
 
 func (l List) Error() string {
@@ -121,15 +82,7 @@ type Wire struct {
 func (l List) Wire() []Wire {
 	wire := make([]Wire, len(l))
 	for n, i := range l {
-		path := make([]any, len(i.Path))
-		for j, step := range i.Path {
-			if step.IsIndex {
-				path[j] = step.Index
-			} else {
-				path[j] = Clip(step.Key, maxKeyLength)
-			}
-		}
-		wire[n] = Wire{Path: path, Message: i.String()}
+		wire[n] = Wire{Path: i.Path.wire(), Message: i.String()}
 	}
 	return wire
 }

@@ -26,6 +26,7 @@ func (s *Success[T]) Get(ctx context.Context) (result T, err error) {
 	if kept := s.result.Load(); kept != nil {
 		return *kept, nil
 	}
+	// A select picks at random, so it could start a load for a caller who has left.
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
@@ -35,6 +36,7 @@ func (s *Success[T]) Get(ctx context.Context) (result T, err error) {
 	case <-ctx.Done():
 		return result, ctx.Err()
 	}
+	// The caller whose turn it was may have succeeded.
 	if kept := s.result.Load(); kept != nil {
 		return *kept, nil
 	}

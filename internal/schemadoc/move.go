@@ -2,18 +2,26 @@ package schemadoc
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
+)
+
+var (
+	// definitionKeywords hold reusable schemas. Drafts before 2019-09 use the second.
+	definitionKeywords = []string{"$defs", "definitions"}
+
+	// rootOnly are the keywords that stay at the root when a schema is wrapped.
+	rootOnly = slices.Concat([]string{"$schema", "$id"}, definitionKeywords)
 )
 
 // Wrap returns the schema of an object whose one key holds what schema describes.
 func Wrap(schema json.RawMessage, key string, required, closed bool) json.RawMessage {
 	inner := Parse(RewriteRefs(schema, func(ref string) string {
-		if strings.HasPrefix(ref, "#/$defs/") || strings.HasPrefix(ref, "#/definitions/") {
+		if leadsToDefinition(ref) {
 			return ref
 		}
-		return "#/properties/" + key + ref[1:]
+		return "#/properties/" + key + strings.TrimPrefix(ref, "#")
 	}))
-	rootOnly := []string{"$schema", "$id", "$defs", "definitions"}
 	outer := Object{
 		{"type", String("object")},
 		{"properties", Object{{key, inner.Without(rootOnly...).JSON()}}.JSON()},
@@ -32,6 +40,12 @@ func Wrap(schema json.RawMessage, key string, required, closed bool) json.RawMes
 	return outer.JSON()
 }
 
+func leadsToDefinition(ref string) bool {
+	return slices.ContainsFunc(definitionKeywords, func(keyword string) bool {
+		return strings.HasPrefix(ref, "#/"+keyword+"/")
+	})
+}
+
 // RewriteRefs passes each $ref that is a pointer into schema, "#" or "#/...",
 // through rewrite.
 func RewriteRefs(schema json.RawMessage, rewrite func(ref string) string) json.RawMessage {
@@ -42,35 +56,3 @@ func RewriteRefs(schema json.RawMessage, rewrite func(ref string) string) json.R
 		return node
 	})
 }
-
-// Edit passes schema and each of its subschemas through edit, innermost first.
-func Edit(schema json.RawMessage, edit func(Object) Object) json.RawMessage {
-	var list []json.RawMessage
-	if len(schema) > 0 && schema[0] == '[' && json.Unmarshal(schema, &list) == nil {
-		for i := range list {
-			list[i] = Edit(list[i], edit)
-		}
-		return List(list...)
-	}
-	node := Parse(schema)
-	if node == nil {
-		return schema
-	}
-	for i, m := range node {
-		switch m.Name {
-		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies":
-			named := Parse(m.Value)
-			for j := range named {
-				named[j].Value = Edit(named[j].Value, edit)
-			}
-			node[i].Value = named.JSON()
-		case "additionalItems", "additionalProperties", "allOf", "anyOf", "contains", "contentSchema", "else", "if", "items",
-			"not", "oneOf", "prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties":
-			node[i].Value = Edit(m.Value, edit)
-		}
-	}
-	return edit(node).JSON()
-}
-
-// IsObject reports whether schema says "type":"object".
-func IsObject(schema json.RawMessage) bool { return Parse(schema).Text("type") == "object" }

@@ -31,7 +31,7 @@ func Parse(data json.RawMessage) Object {
 		if err != nil {
 			return nil
 		}
-		name := token.String()
+		name := token.String() // before the next read voids the token
 		value, err := dec.ReadValue()
 		if err != nil {
 			return nil
@@ -41,9 +41,13 @@ func Parse(data json.RawMessage) Object {
 	return object
 }
 
+func (o Object) index(name string) int {
+	return slices.IndexFunc(o, func(m Member) bool { return m.Name == name })
+}
+
 // Get returns the value of a member, or nil.
 func (o Object) Get(name string) json.RawMessage {
-	if i := slices.IndexFunc(o, func(m Member) bool { return m.Name == name }); i >= 0 {
+	if i := o.index(name); i >= 0 {
 		return o[i].Value
 	}
 	return nil
@@ -68,7 +72,7 @@ func (o Object) Required() []string {
 // With returns o with a member replaced, or added at the end.
 func (o Object) With(name string, value json.RawMessage) Object {
 	o = slices.Clone(o)
-	if i := slices.IndexFunc(o, func(m Member) bool { return m.Name == name }); i >= 0 {
+	if i := o.index(name); i >= 0 {
 		o[i].Value = value
 		return o
 	}
@@ -87,7 +91,9 @@ func (o Object) JSON() json.RawMessage {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = append(append(append(out, String(m.Name)...), ':'), m.Value...)
+		out = append(out, String(m.Name)...)
+		out = append(out, ':')
+		out = append(out, m.Value...)
 	}
 	return append(out, '}')
 }
@@ -109,3 +115,6 @@ func List(items ...json.RawMessage) json.RawMessage {
 	}
 	return append(out, ']')
 }
+
+// IsObject reports whether schema says "type":"object".
+func IsObject(schema json.RawMessage) bool { return Parse(schema).Text("type") == "object" }

@@ -6,10 +6,7 @@ package uribind
 
 import (
 	"cmp"
-	"net/url"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/yosida95/uritemplate/v3"
 )
@@ -21,26 +18,11 @@ type Template struct {
 	accepts     *regexp.Regexp // the SDK's test
 	captures    *regexp.Regexp // one group for each expression
 	expressions []expression
-	literals    int
-	reserved    int
-}
+	named       []variable // of all the expressions that write name=value
 
-type expression struct {
-	operator  string
-	variables []variable
-}
-
-type variable struct {
-	name    string
-	explode bool
-}
-
-var expressionPattern = regexp.MustCompile(`\{([+#./;?&]?)([^}]*)\}`)
-
-// groups holds what each operator captures, less its leading character.
-var groups = map[string]string{
-	"": `([^/?#]*)`, "+": `(.*)`, "#": `(?:#(.*))?`, ".": `(?:\.([^/?#]*))?`, "/": `(?:/([^/?#]*))?`,
-	";": `(?:;([^/?#]*))?`, "?": `(?:\?([^#]*))?`, "&": `(?:&([^#]*))?`,
+	// These rank the template.
+	literals int // characters outside expressions
+	reserved int // variables that may span slashes, as {+path} does
 }
 
 // Parse reads a template.
@@ -50,133 +32,46 @@ func Parse(text string) (*Template, error) {
 		return nil, err
 	}
 	t := &Template{Variables: parsed.Varnames(), accepts: parsed.Regexp()}
-	literals, matches := expressionPattern.Split(text, -1), expressionPattern.FindAllStringSubmatch(text, -1)
+
+	// Literals and expressions alternate, with a literal, perhaps empty, at each end.
+	literals := expressionPattern.Split(text, -1)
+	for _, match := range expressionPattern.FindAllStringSubmatch(text, -1) {
+		t.add(parseExpression(match[1], match[2]))
+	}
 	pattern := "^"
 	for i, literal := range literals {
 		t.literals += len(literal)
 		pattern += regexp.QuoteMeta(literal)
-		if i < len(matches) {
-			e := parseExpression(matches[i][1], matches[i][2])
-			yields := i+1 < len(matches) && literals[i+1] == "" && matches[i+1][1] != ""
-			pattern += e.pattern(yields)
-			t.expressions = append(t.expressions, e)
-			if e.operator == "+" {
-				t.reserved += len(e.variables)
-			}
+		if i < len(t.expressions) {
+			pattern += t.expressions[i].pattern(t.yields(i, literals))
 		}
 	}
 	t.captures, err = regexp.Compile(pattern + "$")
 	return t, err
 }
 
-func parseExpression(operator, list string) expression {
-	e := expression{operator: operator}
-	for spec := range strings.SplitSeq(list, ",") {
-		spec, _, _ = strings.Cut(spec, ":")
-		name, explode := strings.CutSuffix(spec, "*")
-		e.variables = append(e.variables, variable{name, explode})
+func (t *Template) add(e expression) {
+	t.expressions = append(t.expressions, e)
+	if e.operator == "+" {
+		t.reserved += len(e.variables)
 	}
-	return e
+	if e.isNamed() {
+		t.named = append(t.named, e.variables...)
+	}
 }
 
-// pattern captures as little as it can if it yields to an optional expression
-// right after it, as {name} does in {name}{.ext}.
-func (e expression) pattern(yields bool) string {
-	group := groups[e.operator]
-	if e.operator == "/" && (len(e.variables) > 1 || e.variables[0].explode) {
-		group = `(?:/([^?#]*))?`
+// yields reports whether expression i is followed at once by one with an
+// operator, as {name} is in {name}{.ext}. It must leave that one its text.
+func (t *Template) yields(i int, literals []string) bool {
+	next := i + 1
+	if next == len(t.expressions) {
+		return false
 	}
-	if yields {
-		group = strings.Replace(group, "*)", "*?)", 1)
-	}
-	return group
+	return literals[next] == "" && t.expressions[next].operator != ""
 }
 
 // Compare orders templates from the most specific: the most literal characters,
 // then the fewest + variables.
 func Compare(a, b *Template) int {
 	return cmp.Or(cmp.Compare(b.literals, a.literals), cmp.Compare(a.reserved, b.reserved))
-}
-
-// Bind returns the variables in uri, each percent-decoded once. A variable for
-// which isList is true is split at commas first.
-func (t *Template) Bind(uri string, isList func(name string) bool) (url.Values, bool) {
-	if !t.accepts.MatchString(uri) {
-		return nil, false
-	}
-	spans := t.captures.FindStringSubmatchIndex(uri)
-	if spans == nil {
-		return nil, false
-	}
-	var queryVariables []variable
-	for _, e := range t.expressions {
-		if e.isNamed() {
-			queryVariables = append(queryVariables, e.variables...)
-		}
-	}
-	b := binder{values: url.Values{}, isList: isList, ok: true}
-	for i, e := range t.expressions {
-		switch start, end := spans[2*i+2], spans[2*i+3]; {
-		case start < 0:
-		case e.isNamed():
-			b.named(uri[start:end], e.separator(), queryVariables)
-		default:
-			b.positional(uri[start:end], e)
-		}
-	}
-	return b.values, b.ok
-}
-
-func (e expression) isNamed() bool {
-	return e.operator == "?" || e.operator == "&" || e.operator == ";"
-}
-
-func (e expression) separator() string {
-	switch e.operator {
-	case "?", "&":
-		return "&"
-	case ".", "/", ";":
-		return e.operator
-	}
-	return ","
-}
-
-type binder struct {
-	values url.Values
-	isList func(name string) bool
-	ok     bool
-}
-
-func (b *binder) named(text, separator string, known []variable) {
-	for pair := range strings.SplitSeq(text, separator) {
-		name, value, _ := strings.Cut(pair, "=")
-		// Any other key could set a field that the template does not offer.
-		if slices.ContainsFunc(known, func(v variable) bool { return v.name == name }) {
-			b.add(name, value, ",")
-		} else if pair != "" {
-			b.ok = false
-		}
-	}
-}
-
-func (b *binder) positional(text string, e expression) {
-	for i, part := range strings.SplitN(text, e.separator(), len(e.variables)) {
-		separator := ","
-		if e.variables[i].explode {
-			separator = e.separator()
-		}
-		b.add(e.variables[i].name, part, separator)
-	}
-}
-
-func (b *binder) add(name, encoded, separator string) {
-	parts := []string{encoded}
-	if b.isList(name) {
-		parts = strings.Split(encoded, separator)
-	}
-	for _, part := range parts {
-		value, err := url.PathUnescape(part)
-		b.ok = b.ok && err == nil
-		b.values.Add(name, value)
-	}
 }

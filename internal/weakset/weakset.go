@@ -14,7 +14,8 @@ type Set[T any] struct{ members sync.Map }
 // Add adds p, and reports whether it was new.
 func (s *Set[T]) Add(p *T) bool {
 	key := weak.Make(p)
-	if _, present := s.members.LoadOrStore(key, nil); present {
+	_, present := s.members.LoadOrStore(key, nil)
+	if present {
 		return false
 	}
 	runtime.AddCleanup(p, func(key weak.Pointer[T]) { s.members.Delete(key) }, key)
