@@ -1,6 +1,7 @@
 package mcproc_test
 
 import (
+	"context"
 	"encoding/json"
 	"net/netip"
 	"net/url"
@@ -220,6 +221,26 @@ func TestAnInputThatIsNotAnObject(t *testing.T) {
 	}
 }
 
+func TestACallerCannotSetAHiddenOrReadOnlyField(t *testing.T) {
+	type account struct {
+		ID    int    `json:"id" jsonschema:"readOnly"`
+		Admin bool   `json:"admin" jsonschema:"-"`
+		Name  string `json:"name"`
+	}
+	handWritten := mcproc.Schema{Input: json.RawMessage(
+		`{"properties":{"id":{"default":1},"admin":{"default":true},"name":{}},"required":["id"]}`)}
+	for _, opts := range [][]mcproc.Option{nil, {handWritten}} {
+		var got account
+		session := only(t, modern, mcproc.NewProcedure(func(_ context.Context, in account) (string, error) {
+			got = in
+			return "ran", nil
+		}, opts...))
+		wantEqual(t, outcome(call(t, session, "p", `{"id":7,"name":"a"}`)), "ran")
+		wantEqual(t, got, account{Name: "a"})
+		wantContains(t, outcome(call(t, session, "p", `{"admin":true,"name":"a"}`)), "admin: unknown key")
+	}
+}
+
 func endpointOf(t testing.TB, p mcproc.Node) *mcproc.Endpoint {
 	t.Helper()
 	endpoints, err := mcproc.Endpoints(t.Context(), mcproc.Group(p, mcproc.LogTo(quiet)))
@@ -245,8 +266,9 @@ func FuzzArguments(f *testing.F) {
 		first, err := mcproc.Call{Endpoint: e, Input: input, Params: params}.Decode(t.Context())
 		if err != nil {
 			public := e.PublicError(err)
-			if n := strings.Count(encode(public.Data), `{"path":`); public.Code != mcproc.CodeBadRequest || n < 1 || n > 20 {
-				t.Fatalf("got %v with %d issues", err, n)
+			issues := strings.Count(encode(public.Data), `{"path":`)
+			if public.Code != mcproc.CodeBadRequest || issues < 1 || issues > 20 {
+				t.Fatalf("got %v with %d issues", err, issues)
 			}
 			return
 		}
