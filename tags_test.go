@@ -37,25 +37,37 @@ func TestTagsGiveSchemas(t *testing.T) {
 		required bool
 		schema   string
 	}{
-		{field[bool](`jsonschema:"description=If true, descend"`), required, `{"type":"boolean","description":"If true, descend"}`},
-		{field[string](`jsonschema:"the city, in English"`), required, `{"type":"string","description":"the city, in English"}`},
-		{field[string](`jsonschema:"a,b or c, default=a is usual"`), required, `{"type":"string","description":"a,b or c, default=a is usual"}`},
-		{field[string](`jsonschema:"description=Like a=1,b=2,maxLength=9"`), required, `{"type":"string","description":"Like a=1,b=2","maxLength":9}`},
-		{field[string](`jsonschema_description:"One, two" jsonschema:"title=T,example=x"`), required, `{"type":"string","title":"T","description":"One, two","examples":["x"]}`},
+		{field[bool](`jsonschema:"description=If true, descend"`), required,
+			`{"type":"boolean","description":"If true, descend"}`},
+		{field[string](`jsonschema:"the city, in English"`), required,
+			`{"type":"string","description":"the city, in English"}`},
+		{field[string](`jsonschema:"a,b or c, default=a is usual"`), required,
+			`{"type":"string","description":"a,b or c, default=a is usual"}`},
+		{field[string](`jsonschema:"description=Like a=1,b=2,maxLength=9"`), required,
+			`{"type":"string","description":"Like a=1,b=2","maxLength":9}`},
+		{field[string](`jsonschema_description:"One, two" jsonschema:"title=T,example=x"`), required,
+			`{"type":"string","title":"T","description":"One, two","examples":["x"]}`},
 		{field[string](`jsonschema:"pattern=^[a-z]{1,3}$"`), required, `{"type":"string","pattern":"^[a-z]{1,3}$"}`},
 		{field[*string](`jsonschema:"required,The name"`), required, `{"type":"string","description":"The name"}`},
-		{field[int](`jsonschema:"minimum=1, maximum=5" validate:"max=9,min=2"`), required, `{"type":"integer","minimum":2,"maximum":5}`},
+		{field[int](`jsonschema:"minimum=1, maximum=5" validate:"max=9,min=2"`), required,
+			`{"type":"integer","minimum":2,"maximum":5}`},
 		{field[int](`jsonschema_extras:"maximum=5,x-unit=km"`), required, `{"type":"integer","maximum":5,"x-unit":"km"}`},
-		{field[[]int](`jsonschema:"enum=1,enum=2,default=1,minItems=1"`), optional, `{"type":"array","items":{"type":"integer","enum":[1,2]},"default":[1],"minItems":1}`},
-		{field[any](`jsonschema:"oneof_type=string;integer"`), required, `{"oneOf":[{"type":"string"},{"type":"integer"}]}`},
+		{field[[]int](`jsonschema:"enum=1,enum=2,default=1,minItems=1"`), optional,
+			`{"type":"array","items":{"type":"integer","enum":[1,2]},"default":[1],"minItems":1}`},
+		{field[any](`jsonschema:"oneof_type=string;integer"`), required,
+			`{"oneOf":[{"type":"string"},{"type":"integer"}]}`},
 		{field[decimal](`jsonschema:"type=number,minimum=0"`), required, `{"type":"number","minimum":0}`},
 		{field[int](`json:"v,omitempty" validate:"min=1"`), required, `{"type":"integer","minimum":1}`},
 		{field[int](`json:"v,omitempty" validate:"max=9"`), optional, `{"type":"integer","maximum":9}`},
-		{field[int](`validate:"omitempty,min=1,max=100" jsonschema:"default=20"`), optional, `{"type":"integer","minimum":1,"maximum":100,"default":20}`},
+		{field[int](`validate:"omitempty,min=1,max=100" jsonschema:"default=20"`), optional,
+			`{"type":"integer","minimum":1,"maximum":100,"default":20}`},
 		{field[*int](`validate:"min=1"`), required, `{"type":"integer","minimum":1}`},
-		{field[*int](`validate:"omitnil,gt=0,lt=0x10"`), optional, `{"type":"integer","exclusiveMinimum":0,"exclusiveMaximum":16}`},
-		{field[contact](`json:"v,omitzero"`), required, `{"type":"object","properties":{"email":{"type":"string","format":"email"}},"required":["email"],"additionalProperties":false}`},
-		{field[contact](`json:"v,omitzero" validate:"-"`), optional, `{"type":"object","properties":{"email":{"type":"string"}},"required":["email"],"additionalProperties":false}`},
+		{field[*int](`validate:"omitnil,gt=0,lt=0x10"`), optional,
+			`{"type":"integer","exclusiveMinimum":0,"exclusiveMaximum":16}`},
+		{field[contact](`json:"v,omitzero"`), required,
+			`{"type":"object","properties":{"email":{"type":"string","format":"email"}},"required":["email"],"additionalProperties":false}`},
+		{field[contact](`json:"v,omitzero" validate:"-"`), optional,
+			`{"type":"object","properties":{"email":{"type":"string"}},"required":["email"],"additionalProperties":false}`},
 		{field[*bool](`validate:"required"`), required, `{"type":"boolean"}`},
 		{field[int](`validate:"required"`), required, `{"type":"integer","description":"Must not be 0."}`},
 		{field[string](`validate:"oneof='new york' paris"`), required, `{"type":"string","enum":["new york","paris"]}`},
@@ -63,13 +75,18 @@ func TestTagsGiveSchemas(t *testing.T) {
 		{field[string](`validate:"email|e164" jsonschema:"How to reach them"`), required,
 			`{"type":"string","description":"How to reach them. Must be an email address, or be a phone number in E.164 form such as \"+14155550100\"."}`},
 		{field[string](`validate:"datetime=2006-01-02"`), required, `{"type":"string","format":"date"}`},
-		{field[[]string](`validate:"max=3,unique,dive,min=2"`), required, `{"type":"array","maxItems":3,"uniqueItems":true,"items":{"type":"string","minLength":2}}`},
-		{field[[]string](`validate:"dive,omitempty,min=2"`), required, `{"type":"array","items":{"type":"string","description":"Must have at least 2 characters."}}`},
+		{field[[]string](`validate:"max=3,unique,dive,min=2"`), required,
+			`{"type":"array","maxItems":3,"uniqueItems":true,"items":{"type":"string","minLength":2}}`},
+		{field[[]string](`validate:"dive,omitempty,min=2"`), required,
+			`{"type":"array","items":{"type":"string","description":"Must have at least 2 characters."}}`},
 		{field[map[string]uint8](`validate:"min=1,dive,keys,len=2,endkeys,max=9"`), required,
 			`{"type":"object","minProperties":1,"propertyNames":{"type":"string","minLength":2,"maxLength":2},"additionalProperties":{"type":"integer","minimum":0,"maximum":9}}`},
-		{field[[]byte](`validate:"max=3"`), required, `{"type":"string","contentEncoding":"base64","description":"Must have at most 3 bytes."}`},
-		{field[time.Duration](`validate:"min=1s"`), required, `{"type":"integer","minimum":1000000000,"description":"In nanoseconds."}`},
-		{field[colour](`validate:"oneof=0 2"`), required, `{"type":"string","description":"Must be one of \"red\", \"blue\"."}`},
+		{field[[]byte](`validate:"max=3"`), required,
+			`{"type":"string","contentEncoding":"base64","description":"Must have at most 3 bytes."}`},
+		{field[time.Duration](`validate:"min=1s"`), required,
+			`{"type":"integer","minimum":1000000000,"description":"In nanoseconds."}`},
+		{field[colour](`validate:"oneof=0 2"`), required,
+			`{"type":"string","description":"Must be one of \"red\", \"blue\"."}`},
 	} {
 		t.Run(string(test.in.Field(0).Tag), func(t *testing.T) {
 			schema := schemadoc.Parse([]byte(encode(tools(t, only(t, modern, mcproc.EchoOf(test.in, nil)))[0].InputSchema)))
@@ -86,6 +103,18 @@ func TestOutputSchemasCarryNoRules(t *testing.T) {
 	}
 	wantJSON(t, tools(t, only(t, modern, returning(out{})))[0].OutputSchema, `{"type":"object","required":["email"],"properties":{
 		"email":{"type":"string","description":"Where to write"},"note":{"anyOf":[{"type":"string"},{"type":"null"}],"description":"A note"}}}`)
+}
+
+func TestAHiddenFieldIsNeitherAdvertisedNorTaken(t *testing.T) {
+	type in struct {
+		Name  string `json:"name"`
+		Admin bool   `json:"admin" jsonschema:"-" validate:"required"`
+	}
+	session := only(t, modern, taking[in]())
+	wantJSON(t, tools(t, session)[0].InputSchema,
+		`{"type":"object","properties":{"name":{"type":"string"}},"required":["name"],"additionalProperties":false}`)
+	wantEqual(t, outcome(call(t, session, "p", `{"name":"ada"}`)), "ran")
+	wantContains(t, outcome(call(t, session, "p", `{"name":"ada","admin":true}`)), "admin: unknown key")
 }
 
 func TestBadTagsFailTheLoad(t *testing.T) {
@@ -123,7 +152,8 @@ func TestBadTagsFailTheLoad(t *testing.T) {
 	} {
 		for _, wrapped := range []reflect.Type{in, reflect.PointerTo(in), reflect.SliceOf(reflect.PointerTo(in))} {
 			outer := reflect.StructOf([]reflect.StructField{{Name: "Outer", Type: wrapped}})
-			wantContains(t, newRegistrar(mcproc.Router{"p": mcproc.EchoOf(outer, nil)}, nil).Load(t.Context()), `mcproc: p: input field "Outer.v": `, want)
+			err := newRegistrar(mcproc.Router{"p": mcproc.EchoOf(outer, nil)}, nil).Load(t.Context())
+			wantContains(t, err, `mcproc: p: input field "Outer.v": `, want)
 		}
 	}
 }
@@ -153,7 +183,8 @@ func TestConvertAppliesEverywhere(t *testing.T) {
 		`{"hook":"ftp://a/"}`: `hook: must start with https:`,
 	} {
 		result := call(t, session, "a", arguments)
-		if wantEqual(t, outcome(result), want); !result.IsError {
+		wantEqual(t, outcome(result), want)
+		if !result.IsError {
 			must(t, fits(listed.OutputSchema, text(result)))
 		}
 	}
@@ -165,7 +196,10 @@ func TestTheStringOptionAppliesToTheWireType(t *testing.T) {
 	type price struct {
 		V cents `json:"v,string"`
 	}
-	p := echo[price](mcproc.Convert(func(c cents) (float64, error) { return float64(c) / 100, nil }, func(f float64) (cents, error) { return cents(f * 100), nil }))
+	p := echo[price](mcproc.Convert(
+		func(c cents) (float64, error) { return float64(c) / 100, nil },
+		func(f float64) (cents, error) { return cents(f * 100), nil },
+	))
 	wantEqual(t, outcome(call(t, only(t, modern, p), "p", `{"v":1.5}`)), `{"v":"1.5"}`)
 }
 
@@ -199,7 +233,8 @@ func TestBadHandWrittenSchemasFailTheLoad(t *testing.T) {
 		`{"properties":{"v":{"$ref":"file:///nowhere/schema.json"}}}`: "no URLLoader",
 		`{"properties":{"V":{}}}`:                                     `call it "v" in the schema`,
 	} {
-		wantContains(t, newRegistrar(mcproc.Router{"p": taking[box[int]](mcproc.Schema{Input: json.RawMessage(schema)})}, nil).Load(t.Context()), want)
+		p := taking[box[int]](mcproc.Schema{Input: json.RawMessage(schema)})
+		wantContains(t, newRegistrar(mcproc.Router{"p": p}, nil).Load(t.Context()), want)
 	}
 }
 
@@ -239,7 +274,8 @@ func TestTheServicesOwnValidator(t *testing.T) {
 
 func TestOutputValidation(t *testing.T) {
 	small := mcproc.Schema{Output: json.RawMessage(`{"type":"integer","maximum":1}`)}
-	on, off := mcproc.Validation{Output: new(true)}, mcproc.Validation{Output: new(false)}
+	on := mcproc.Validation{Output: new(true)}
+	off := mcproc.Validation{Output: new(false)}
 	for i, test := range []struct {
 		p    mcproc.Node
 		want string

@@ -71,8 +71,9 @@ func (b *builder) hooked(s *shape.Shape, at place) *jsonschema.Schema {
 		schema = b.plain(s, at)
 	}
 	schema = clone(schema) // the hook must not reach invopop's shared FalseSchema
+	lendWithheld(schema, s)
 	hook.JSONSchemaExtend(schema)
-	return b.adopt(clone(schema)) // nor we, what the hook put in
+	return b.adopt(clone(schema)) // and we must not change what the hook shares
 }
 
 // aliased returns the schema of the type that JSONSchemaAlias names, or nil.

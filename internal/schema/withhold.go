@@ -18,9 +18,19 @@ func (b *builder) withhold(schema *jsonschema.Schema, s *shape.Shape) *jsonschem
 		schema = b.inline(schema) // the same type further in takes fewer keys
 		unmarkRouted(schema, s)
 	}
-	w := withholder{defs: b.defs, seen: map[described]bool{}}
-	w.visit(schema, s)
+	eachWithheld(schema, s, b.defs, removeKey)
 	return schema
+}
+
+// lendWithheld gives each withheld key a blank property, for withhold to take
+// out again. JSONSchemaExtend serves inputs and outputs alike, so it may well
+// look up a read-only or write-only key, and would panic on finding none.
+func lendWithheld(schema *jsonschema.Schema, s *shape.Shape) {
+	eachWithheld(schema, s, nil, func(node *jsonschema.Schema, key string) {
+		if node.Properties != nil && propertyOf(node, key) == nil {
+			node.Properties.Set(key, &jsonschema.Schema{})
+		}
+	})
 }
 
 // unmarkRouted clears readOnly on the keys that are taken because the route
@@ -34,9 +44,19 @@ func unmarkRouted(schema *jsonschema.Schema, s *shape.Shape) {
 	}
 }
 
-// withholder walks a schema and a shape side by side.
-type withholder struct {
+// keyFunc is given a key that is withheld from the struct which node describes.
+type keyFunc func(node *jsonschema.Schema, key string)
+
+// eachWithheld walks a schema and its shape side by side, and follows references
+// into defs.
+func eachWithheld(schema *jsonschema.Schema, s *shape.Shape, defs jsonschema.Definitions, f keyFunc) {
+	w := pairWalk{defs: defs, each: f, seen: map[described]bool{}}
+	w.visit(schema, s)
+}
+
+type pairWalk struct {
 	defs jsonschema.Definitions
+	each keyFunc
 	seen map[described]bool
 }
 
@@ -46,7 +66,7 @@ type described struct {
 	shape  *shape.Shape
 }
 
-func (w withholder) visit(schema *jsonschema.Schema, s *shape.Shape) {
+func (w pairWalk) visit(schema *jsonschema.Schema, s *shape.Shape) {
 	if schema == nil || isBoolean(schema) {
 		return
 	}
@@ -57,7 +77,7 @@ func (w withholder) visit(schema *jsonschema.Schema, s *shape.Shape) {
 	w.seen[described{schema, s}] = true
 
 	for _, key := range withheldKeys(s) {
-		removeKey(schema, key)
+		w.each(schema, key)
 	}
 
 	// These speak of the same value.

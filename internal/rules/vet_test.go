@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestVetFindsFaults(t *testing.T) {
+	for want, goType := range map[string]reflect.Type{
+		`unknown validate rule "requird"`:      tagged[int]("requird"),
+		`unknown validate rule "emial"`:        tagged[[]string]("dive,url|emial"),
+		`unknown validate rule "nope"`:         tagged[map[string]int]("dive,keys,nope"),
+		`"omitempty" cannot be an alternative`: tagged[string]("email|omitempty"),
+		`"min=abc" does not apply to int`:      tagged[*int]("min=abc"),
+		`"unique" does not apply to []*[]int`:  tagged[[]*[]int]("unique"),
+		`"email" applies to strings`:           tagged[[]string]("email"),
+		`"dive" does not apply to string`:      tagged[string]("dive"),
+		`"keys" does not apply to []string`:    tagged[[]string]("dive,keys,min=1,endkeys"),
+		`are written "dive,keys,...,endkeys"`:  tagged[map[string]int]("keys"),
+		`has no field Nope`:                    tagged[int]("gtfield=Nope"),
+		`has no field N.Inner`:                 tagged[int]("required_with=N.Inner"),
+		`compares int with string`:             tagged[int]("eqfield=S"),
+		`"min=1" cannot run on a nil pointer`:  tagged[*int]("required_if=S a,required_with=N,min=1"),
+	} {
+		got := textOf(errors.Join(NewChecker(nil).Vet(reflect.SliceOf(goType))...))
+		if !strings.HasPrefix(got, `field "v": `) || !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestVetPassesSoundRules(t *testing.T) {
+	type tree struct {
+		Kids    []tree `validate:"dive"`
+		Any     any
+		Name    string `validate:"nefield=Kids[0].Name,necsfield=Any.Whatever"`
+		Skipped struct {
+			V int `validate:"nope"`
+		} `validate:"-"`
+	}
+	for _, goType := range []reflect.Type{
+		reflect.TypeFor[tree](),
+		tagged[int]("nefield=S"),
+		tagged[any]("min=1,dive,email"),
+		tagged[*int]("required_if=S a,omitempty,min=1"),
+		tagged[map[string]float64]("dive,keys,email|url,endkeys,latitude"),
+	} {
+		if errs := NewChecker(nil).Vet(goType); len(errs) > 0 {
+			t.Errorf("%v: %v", goType, errs)
+		}
+	}
+}
