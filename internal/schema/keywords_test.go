@@ -9,7 +9,7 @@ import (
 func TestKeywords(t *testing.T) {
 	for goType, want := range map[reflect.Type]string{
 		field[string](`jsonschema:"deprecated,writeOnly"`):         `{"type":"string","deprecated":true,"writeOnly":true}`,
-		field[string](`jsonschema:"A code,pattern=^a{1,3}$"`):        `{"type":"string","description":"A code","pattern":"^a{1,3}$"}`,
+		field[string](`jsonschema:"A code,pattern=^a{1,3}$"`):      `{"type":"string","description":"A code","pattern":"^a{1,3}$"}`,
 		field[string](`jsonschema:"default=1,example=2"`):          `{"type":"string","default":"1","examples":["2"]}`,
 		field[string](`jsonschema:"minimum=0,type=number"`):        `{"type":"number","minimum":0}`,
 		field[int](`jsonschema:"enum=1,enum=2,example=x"`):         `{"type":"integer","enum":[1,2],"examples":["x"]}`,
