@@ -31,7 +31,7 @@ type (
 func (replacedAccount) JSONSchema() *jsonschema.Schema { return jsonschema.Reflect(account{}) }
 
 func (extendedAccount) JSONSchemaExtend(s *jsonschema.Schema) {
-	s.Properties.Value("id").Description = "Set by the server"
+	s.Properties.Value("id").ReadOnly = true
 	s.Properties.Value("password").Format = "password"
 	s.Properties.Set("hash", &jsonschema.Schema{Type: "string"})
 	s.Required = append(s.Required, "hash")
