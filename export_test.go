@@ -19,3 +19,11 @@ func EchoOf(t reflect.Type, seen func(reflect.Value), opts ...Option) Node {
 	}
 	return p
 }
+
+// ReturningValue returns a procedure whose output has a type made at run time.
+func ReturningValue(out reflect.Value, opts ...Option) Node {
+	p := NewContract[struct{}, any](opts...)
+	p.core.out = out.Type()
+	p.core.run = func(context.Context, any) (any, error) { return out.Interface(), nil }
+	return p
+}

@@ -29,7 +29,8 @@ type kind struct {
 func (g generator) kind(depth int) kind {
 	numbers := []string{"min=1", "max=5", "gt=0,lte=3", "required", "ne=2", "eq=3"}
 	sizes := []string{"min=1", "max=2", "len=2", "required"}
-	switch n := g.IntN(12); {
+	n := g.IntN(12)
+	switch {
 	case n < 2:
 		t := pick(g, reflect.TypeFor[int](), reflect.TypeFor[int8](), reflect.TypeFor[uint16](), reflect.TypeFor[int64]())
 		return kind{t, append(numbers, "oneof=1 2 3"), []string{"minimum=2", "multipleOf=2", "exclusiveMaximum=4"}}
@@ -103,7 +104,8 @@ func (g generator) fill(v reflect.Value) {
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 		for range g.IntN(4) {
-			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+			key := reflect.New(v.Type().Key()).Elem()
+			value := reflect.New(v.Type().Elem()).Elem()
 			g.fill(key)
 			g.fill(value)
 			v.SetMapIndex(key, value)
@@ -217,5 +219,130 @@ func TestWhatIsAdvertisedIsWhatIsEnforced(t *testing.T) {
 	}
 	if accepted < 500 || refused < 500 || coerced < 50 {
 		t.Errorf("the generator is lopsided: %d accepted, %d refused, %d coerced", accepted, refused, coerced)
+	}
+}
+
+// secretive returns a random struct with access tags, converted types, embedded
+// structs and interfaces. names makes its keys unique.
+func (g generator) secretive(depth int, names *int) reflect.Type {
+	fields := make([]reflect.StructField, 1+g.IntN(4))
+	for i := range fields {
+		*names++
+		field := reflect.StructField{Name: fmt.Sprint("F", *names)}
+		field.Tag = pick[reflect.StructTag](g, "", "", "", `jsonschema:"readOnly"`, `jsonschema:"writeOnly"`, `jsonschema:"-"`, `json:"-"`)
+		field.Type = pick(g, reflect.TypeFor[string](), reflect.TypeFor[any](), reflect.TypeFor[Member](), reflect.TypeFor[lockedState]())
+		nested := depth > 0 && g.IntN(2) == 0
+		if nested {
+			field.Type = g.secretive(depth-1, names)
+			field.Anonymous = g.IntN(3) == 0
+		}
+		if !field.Anonymous {
+			t := field.Type
+			field.Type = pick(g, t, t, reflect.PointerTo(t), reflect.SliceOf(t), reflect.MapOf(reflect.TypeFor[string](), t))
+		}
+		fields[i] = field
+	}
+	return reflect.StructOf(fields)
+}
+
+// lockedState stands for state under a lock, which only its own method may read.
+type lockedState struct{ State map[string]any }
+
+func (lockedState) MarshalJSON() ([]byte, error) { return []byte("true"), nil }
+
+// planter fills a value of a secretive type. It puts "SECRET" wherever nothing
+// may be sent, and tripwire wherever encoding/json would not read.
+type planter struct {
+	generator
+	tripwire mcproc.File
+	names    int
+}
+
+func (p *planter) plant(v reflect.Value, text string, unread bool) {
+	switch target := v.Addr().Interface().(type) {
+	case *string:
+		*target = text
+		return
+	case *Member:
+		*target = Member{text, "SECRET"}
+		return
+	case *lockedState:
+		target.State = map[string]any{"file": p.tripwire}
+		return
+	case *any:
+		*target = p.tripwire
+		if !unread && p.IntN(3) == 0 {
+			inner := reflect.New(p.secretive(0, &p.names)).Elem()
+			p.plant(inner, text, false)
+			*target = inner.Interface()
+		} else if !unread {
+			*target = login{Password: "SECRET", Hash: "SECRET"}
+		}
+		return
+	}
+
+	if v.Kind() == reflect.Struct {
+		for field, value := range v.Fields() {
+			fieldText := text
+			if field.Tag != "" && field.Tag != `jsonschema:"readOnly"` {
+				fieldText = "SECRET"
+			}
+			p.plant(value, fieldText, unread || field.Tag == `json:"-"`)
+		}
+		return
+	}
+	inner := reflect.New(v.Type().Elem())
+	p.plant(inner.Elem(), text, unread)
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(inner)
+	case reflect.Slice:
+		v.Set(reflect.Append(v, inner.Elem()))
+	case reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(reflect.ValueOf("key"), inner.Elem())
+	}
+}
+
+// closeStructs makes a decoded schema refuse the keys that its structs lack.
+func closeStructs(schema any) any {
+	switch node := schema.(type) {
+	case map[string]any:
+		for _, child := range node {
+			closeStructs(child)
+		}
+		if node["type"] == "object" && node["additionalProperties"] == nil {
+			node["additionalProperties"] = false
+		}
+	case []any:
+		for _, child := range node {
+			closeStructs(child)
+		}
+	}
+	return schema
+}
+
+func TestNothingIsSentOrReadBeyondTheSchema(t *testing.T) {
+	var visible int
+	for seed := range uint64(200) {
+		var tripped closeCount
+		p := planter{generator: generator{rand.New(rand.NewPCG(seed, 2))}, tripwire: mcproc.File{Body: &tripped}}
+		value := reflect.New(p.secretive(2, &p.names)).Elem()
+		p.plant(value, "visible", false)
+
+		session := only(t, modern, mcproc.ReturningValue(value, pick(p.generator, memberByPointer, memberByInterface)))
+		schema := closeStructs(tools(t, session)[0].OutputSchema)
+		result := call(t, session, "p", "{}")
+		must(t, session.Close())
+
+		sent := text(result)
+		err := fits(schema, sent)
+		if result.IsError || err != nil || strings.Contains(sent, "SECRET") || tripped.closed > 0 {
+			t.Fatalf("seed %d: %v\nsent %s\nschema: %v\nunread files found: %d", seed, value.Type(), sent, err, tripped.closed)
+		}
+		visible += strings.Count(sent, "visible")
+	}
+	if visible < 100 {
+		t.Errorf("the generator is lopsided: %d values were sent", visible)
 	}
 }

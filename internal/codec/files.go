@@ -78,13 +78,13 @@ func reaches(s *shape.Shape, goal prospect, seen map[*shape.Shape]bool) bool {
 type search struct {
 	codec *Codec
 	found func(file any)
-	seen  map[reference]bool
+	seen  map[reference]prospect // the least that a visit has needed
 	depth int
 }
 
 // visit searches v if its shape has at least the needed prospect.
 func (f *search) visit(s *shape.Shape, v reflect.Value, needed prospect) {
-	if f.codec.prospectOf(s) < needed || f.depth > maxDepth || isNil(v) || f.revisits(s, v) {
+	if f.codec.prospectOf(s) < needed || f.depth > maxDepth || isNil(v) || f.revisits(s, v, needed) {
 		return
 	}
 	f.depth++
@@ -136,15 +136,17 @@ func (f *search) fields(s *shape.Shape, v reflect.Value, needed prospect) {
 }
 
 // revisits keeps a value that contains itself from being searched for ever.
-func (f *search) revisits(s *shape.Shape, v reflect.Value) bool {
+func (f *search) revisits(s *shape.Shape, v reflect.Value, needed prospect) bool {
 	ref, ok := referenceTo(s, v)
 	if !ok {
 		return false
 	}
 	if f.seen == nil {
-		f.seen = map[reference]bool{}
+		f.seen = map[reference]prospect{}
 	}
-	seen := f.seen[ref]
-	f.seen[ref] = true
-	return seen
+	if earlier, seen := f.seen[ref]; seen && earlier <= needed {
+		return true
+	}
+	f.seen[ref] = needed
+	return false
 }
