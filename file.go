@@ -96,15 +96,16 @@ func (e *Endpoint) closeBodies(ctx context.Context, call Call, v any) (closeNow 
 	}
 }
 
-// filesIn returns the files of an output. The error is a panic in an IsZero
-// method, and comes with the files that were found before it.
+// filesIn returns the files of an output, even those found before a panic.
 func (e *Endpoint) filesIn(v any) (files []File, err error) {
 	if f, ok := e.untypedFile(v, nil); ok {
 		return []File{f}, nil
 	}
-	defer safe.Recover(&err)
-	e.wire.codec.FindFiles(v, func(file any) { files = append(files, file.(File)) })
-	return files, nil
+	found, err := e.wire.codec.FindFiles(v)
+	for _, f := range found {
+		files = append(files, f.(File))
+	}
+	return files, err
 }
 
 // closersOf returns each body that needs closing once, even if files share it.

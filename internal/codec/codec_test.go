@@ -254,7 +254,9 @@ func TestWhatCannotBeEncodedIsAnError(t *testing.T) {
 		{json.Number("1 "), "not a JSON number"},
 		{json.RawMessage("{"), "EOF"},
 	} {
-		c.FindFiles(test.value, func(any) { t.Errorf("case %d holds no file", i) })
+		if files, err := c.FindFiles(test.value); len(files) > 0 || err != nil {
+			t.Errorf("case %d: found %v (%v), want no file", i, files, err)
+		}
 		_, err := c.Marshal(c.Output, test.value, codec.Encoding{})
 		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("case %d: got %v, want %q", i, err, test.want)

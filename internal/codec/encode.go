@@ -50,7 +50,7 @@ type Encoding struct {
 func (c *Codec) Marshal(set *shape.Set, v any, how Encoding) ([]byte, error) {
 	e := encoders.Get().(*encoder)
 	*e = encoder{Encoding: how, codec: c, out: e.out[:0], path: e.path[:0]}
-	if err := e.root(set.Of, v); err != nil {
+	if err := e.root(set.Of(reflect.TypeFor[any]()), v); err != nil {
 		return nil, fmt.Errorf("encoding %T%s: %w", v, at(e.path), err)
 	}
 	data := e.out
@@ -102,7 +102,8 @@ func referenceTo(s *shape.Shape, v reflect.Value) (reference, bool) {
 
 func (e *encoder) write(text string) { e.out = append(e.out, text...) }
 
-func (e *encoder) root(shapeOf func(reflect.Type) *shape.Shape, v any) error {
+// root writes v as if by address, under the same options as peer.
+func (e *encoder) root(peer *shape.Shape, v any) error {
 	if v == nil {
 		e.write("null")
 		return nil
@@ -111,7 +112,7 @@ func (e *encoder) root(shapeOf func(reflect.Type) *shape.Shape, v any) error {
 	if value.Kind() != reflect.Pointer {
 		value = shape.Addressable(value)
 	}
-	return e.value(shapeOf(value.Type()), value, false)
+	return e.value(peer.Of(value.Type()), value, false)
 }
 
 // value writes v, which has the shape s. quoted puts a scalar inside a string.
@@ -338,5 +339,5 @@ func (e *encoder) file(s *shape.Shape, v reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	return e.root(s.Of, replacement)
+	return e.root(s, replacement)
 }

@@ -3,24 +3,30 @@ package codec
 import (
 	"reflect"
 
+	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// FindFiles calls found with each file in an output.
+// FindFiles returns the files in an output. The error is a panic in an IsZero
+// method, and comes with the files that were found before it.
 //
 // It goes where the encoder goes. It also enters a hidden field or a converted
 // value, but only along types that declare a file. It never enters a type that
 // marshals itself, whose state may be under a lock.
-func (c *Codec) FindFiles(v any, found func(file any)) {
+func (c *Codec) FindFiles(v any) ([]any, error) {
 	if v == nil {
-		return
+		return nil, nil
 	}
 	s := c.Output.Of(reflect.TypeOf(v))
 	if c.prospectOf(s) == nowhere {
-		return
+		return nil, nil
 	}
-	f := search{codec: c, found: found}
-	f.visit(s, shape.Addressable(reflect.ValueOf(v)), inInterface) // the encoder gives it an address too
+	f := search{codec: c}
+	err := safe.Do(func() error {
+		f.visit(s, shape.Addressable(reflect.ValueOf(v)), inInterface) // the encoder gives it an address too
+		return nil
+	})
+	return f.found, err
 }
 
 // prospect says how surely the values of a shape have a place for a file.
@@ -77,7 +83,7 @@ func reaches(s *shape.Shape, goal prospect, seen map[*shape.Shape]bool) bool {
 
 type search struct {
 	codec *Codec
-	found func(file any)
+	found []any
 	seen  map[reference]prospect // the least that a visit has needed
 	depth int
 }
@@ -90,7 +96,7 @@ func (f *search) visit(s *shape.Shape, v reflect.Value, needed prospect) {
 	f.depth++
 	switch s.Kind {
 	case shape.File:
-		f.found(v.Interface())
+		f.found = append(f.found, v.Interface())
 	case shape.Any:
 		f.visit(s.Of(v.Elem().Type()), v.Elem(), needed)
 	case shape.Pointer:

@@ -37,7 +37,8 @@ func Of(t reflect.Type, opts Options) (*Shape, []error) {
 // safe for concurrent use.
 type Set struct {
 	Options
-	finished sync.Map // variant to *Shape
+	byType   sync.Map // reflect.Type to its usual *Shape
+	variants sync.Map // variant to *Shape
 
 	// These are guarded by building, which a set shares with its inner sets.
 	building *sync.Mutex
@@ -62,16 +63,25 @@ func NewSet(opts Options) *Set {
 }
 
 // Of returns the shape of t.
-func (set *Set) Of(t reflect.Type) *Shape { return set.get(variant{Type: t}) }
+func (set *Set) Of(t reflect.Type) *Shape {
+	// Each value in an interface comes this way, and a type is the cheaper key.
+	if s, ok := set.byType.Load(t); ok {
+		return s.(*Shape)
+	}
+	s := set.get(variant{Type: t})
+	set.byType.Store(t, s)
+	return s
+}
 
+// get returns a finished shape.
 func (set *Set) get(v variant) *Shape {
-	if s, ok := set.finished.Load(v); ok {
+	if s, ok := set.variants.Load(v); ok {
 		return s.(*Shape)
 	}
 	set.building.Lock()
 	defer set.building.Unlock()
 	s := set.build(v)
-	set.finished.Store(v, s)
+	set.variants.Store(v, s)
 	return s
 }
 
