@@ -18,6 +18,7 @@ import (
 	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/media"
+	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -148,7 +149,7 @@ func (t toolRenderer) structured(data []byte) json.RawMessage {
 	if t.legacyOutput == nil && data[0] == '{' {
 		return data
 	}
-	return slices.Concat([]byte(`{"`+resultKey+`":`), data, []byte("}"))
+	return slices.Concat([]byte(`{"`+schemadoc.ResultKey+`":`), data, []byte("}"))
 }
 
 // textOf returns a Go string as itself, and any other value as its JSON.

@@ -59,9 +59,6 @@ func (t Tool) apply(c *config) error {
 	return nil
 }
 
-// resultKey holds a result that is not an object, for older clients.
-const resultKey = "result"
-
 // tool is an endpoint as a tool.
 type tool struct {
 	*Endpoint
@@ -112,7 +109,7 @@ func (t *tool) setSchemas() {
 	}
 	t.output = r.output
 	if !schemadoc.IsObject(t.output) {
-		t.legacyOutput = schemadoc.Wrap(t.output, resultKey, true, false)
+		t.legacyOutput = schemadoc.Wrap(t.output, schemadoc.ResultKey, true, false)
 	}
 }
 

@@ -36,7 +36,7 @@ func structuredContent(
 // not an object. text is the result's text content.
 func unwrap(structured json.RawMessage, text string) json.RawMessage {
 	object := schemadoc.Parse(structured)
-	if len(object) != 1 || object[0].Name != "result" {
+	if len(object) != 1 || object[0].Name != schemadoc.ResultKey {
 		return structured
 	}
 	// The text is never wrapped, so it tells a wrapper from a field named result.

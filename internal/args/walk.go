@@ -13,8 +13,8 @@ func (w *walker) root(input []byte, params url.Values) {
 	if len(params) > 0 {
 		w.params = w.encodeParams(params)
 	}
-	if w.stopped() {
-		return
+	if len(w.issues) > 0 {
+		return // what was encoded has gaps, and is no JSON
 	}
 
 	input = bytes.TrimSpace(input)

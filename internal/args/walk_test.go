@@ -128,6 +128,13 @@ func TestParamsThatHaveNoJSONFormAreRefused(t *testing.T) {
 	}
 }
 
+func TestAParamInTwoFormsIsOneIssue(t *testing.T) {
+	d := mustLoad[struct {
+		ID int `json:"id"`
+	}](t, setup{})
+	wantEqual(t, pass(t, d, "", "id=1&id[a]=2"), "id: is given both as a value and with keys in brackets; send one form")
+}
+
 func TestAnAbsentStructGetsItsFieldsDefaults(t *testing.T) {
 	type paging struct {
 		Limit int `json:"limit" jsonschema:"default=20"`

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,10 +13,10 @@ import (
 
 const defsPrefix = "#/$defs/"
 
-// definitionKey holds all that decides a schema.
+// definitionKey holds all that decides a schema. The Go type would not do: a type
+// has one shape where it is converted, and another as its own Wire.
 type definitionKey struct {
-	reflect.Type
-	routed bool
+	shape *shape.Shape
 	circumstances
 }
 
@@ -29,7 +28,7 @@ func (d *definition) ref() string { return defsPrefix + d.name }
 // inlineOrDefine builds a schema in place, as some clients reject $ref. Only a
 // type that contains itself goes to $defs.
 func (b *builder) inlineOrDefine(s *shape.Shape, at place) *jsonschema.Schema {
-	key := definitionKey{s.Type, s.Routed, at.circumstances}
+	key := definitionKey{s, at.circumstances}
 	if def := b.building[key]; def != nil {
 		b.name(def, s.Type.Name())
 		return &jsonschema.Schema{Ref: def.ref()}

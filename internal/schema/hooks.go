@@ -86,8 +86,8 @@ func (b *builder) aliased(s *shape.Shape, at place) *jsonschema.Schema {
 	if t == s.Type {
 		return nil
 	}
-	aliasShape, errs := shape.Of(t, shape.Options{Input: b.input})
-	for _, err := range errs {
+	aliasShape := s.Of(t) // under the same conversions
+	for _, err := range aliasShape.Errors() {
 		b.fail(at.path, err)
 	}
 	if s.Routed {

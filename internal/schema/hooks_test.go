@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/mcproc/mcproc/internal/rules"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
 // hookSchema is what the JSONSchema methods in these tests return.
@@ -84,4 +87,26 @@ func TestAMarshalersHookIsLoosenedToFitItsOutput(t *testing.T) {
 		zeroJSON = test.zero
 		wantJSON(t, test, document(t, outputOf(t, reflect.TypeFor[marshaling]())), test.want)
 	}
+}
+
+type (
+	stamp      struct{ Seconds int }
+	withAlias  struct{}
+	aliasOfOne struct{ At stamp }
+)
+
+func (withAlias) JSONSchemaAlias() any { return aliasOfOne{} }
+
+func TestAnAliasKeepsTheConversions(t *testing.T) {
+	wire := map[reflect.Type]reflect.Type{reflect.TypeFor[stamp](): reflect.TypeFor[string]()}
+	s := shapeOf(t, reflect.TypeFor[withAlias](), shape.Options{Input: true, Wire: wire})
+	wantJSON(t, "alias", document(t, Input(s, rules.NewChecker(nil), true)),
+		`{"type":"object","properties":{"At":{"type":"string"}},"required":["At"]}`)
+}
+
+func TestATypeThatIsItsOwnWireIsNoCycle(t *testing.T) {
+	wire := map[reflect.Type]reflect.Type{reflect.TypeFor[*stamp](): reflect.TypeFor[stamp]()}
+	s := shapeOf(t, field[stamp](``), shape.Options{Input: true, Wire: wire})
+	wantJSON(t, "redacted copy", propertyV(t, Input(s, rules.NewChecker(nil), true)),
+		`{"type":"object","properties":{"Seconds":{"type":"integer"}},"required":["Seconds"]}`)
 }

@@ -14,6 +14,9 @@ var (
 	rootOnly = slices.Concat([]string{"$schema", "$id"}, definitionKeywords)
 )
 
+// ResultKey holds a tool's result that is not an object, for older clients.
+const ResultKey = "result"
+
 // Wrap returns the schema of an object whose one key holds what schema describes.
 func Wrap(schema json.RawMessage, key string, required, closed bool) json.RawMessage {
 	inner := Parse(RewriteRefs(schema, func(ref string) string {
