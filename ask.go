@@ -69,7 +69,7 @@ func (e *Endpoint) formFor(t reflect.Type) *form {
 	e.reflectInput(&r, t, nil, Validation{Validator: e.validation.Validator, IgnoreUnknown: new(true)})
 	f := &form{decoder: r.decoder, err: errors.Join(r.mistakes...)}
 	if f.err == nil {
-		f.schema, f.err = schema.Form(r.input)
+		f.schema, f.err = schema.Form(r.input, modernRevision)
 	}
 	if f.err != nil {
 		f.err = fmt.Errorf("mcproc: Ask[%v]: %w", t, f.err)

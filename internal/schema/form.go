@@ -17,7 +17,7 @@ var (
 
 // Form narrows an input schema to the subset that the protocol allows in a
 // question to the user: a flat object of scalars and multiple choices.
-func Form(input json.RawMessage) (json.RawMessage, error) {
+func Form(input json.RawMessage, revision string) (json.RawMessage, error) {
 	root := schemadoc.Parse(input)
 	if root.Text("type") != "object" {
 		return nil, errors.New("the answer must be a struct")
