@@ -10,33 +10,37 @@ import (
 	"time"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/observe"
 )
 
 // Log writes one record for each call, with its name, kind, duration and code.
-// The code is "OK", "INPUT_REQUIRED" or the error's. A nil logger means
-// [slog.Default].
+// The code is "OK", "INPUT_REQUIRED", the error's, or "TOOL_ERROR" for a raw result
+// with IsError set. A nil logger means [slog.Default].
 //
 // It never logs arguments or error messages. A resource's URI holds its
 // arguments, so its name here is its router path.
 //
-// The level is Info, Warn for a status below 500, and else Error.
+// The level is Info, Warn for such a result or a status below 500, and else Error.
 func Log(logger *slog.Logger) mcproc.Interceptor {
 	return func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
 		start := time.Now()
-		err := next(ctx, call)
-		level, code := outcome(call.Endpoint, err)
+		toolFailed, err := observe.Run(ctx, call, next)
+		level, code := outcome(call.Endpoint, toolFailed, err)
 		// The default is looked up for each call, as a program may set it after loading.
 		cmp.Or(logger, slog.Default()).LogAttrs(ctx, level, "call",
-			slog.String("name", loggedName(call)),
+			slog.String("name", observe.Clip(loggedName(call))),
 			slog.String("kind", string(call.Kind)),
 			slog.Duration("duration", time.Since(start)),
-			slog.String("code", code),
+			slog.String("code", observe.Clip(code)),
 		)
 		return err
 	}
 }
 
-func outcome(e *mcproc.Endpoint, err error) (level slog.Level, code string) {
+func outcome(e *mcproc.Endpoint, toolFailed bool, err error) (level slog.Level, code string) {
+	if toolFailed {
+		return slog.LevelWarn, "TOOL_ERROR"
+	}
 	if err == nil {
 		return slog.LevelInfo, "OK"
 	}

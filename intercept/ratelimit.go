@@ -2,6 +2,7 @@ package intercept
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"strconv"
@@ -45,6 +46,9 @@ func RateLimit(n int, per time.Duration, key func(context.Context, mcproc.Call) 
 	}
 }
 
+// digest stands for a key, which may be a caller's text of any length.
+type digest = [sha256.Size]byte
+
 // limiters keeps keys in two generations, each at least a period long. A key in
 // the one that is dropped has a full bucket, so forgetting it changes nothing.
 type limiters struct {
@@ -52,19 +56,20 @@ type limiters struct {
 	per time.Duration
 
 	mu      sync.Mutex
-	recent  map[string]*rate.Limiter
-	older   map[string]*rate.Limiter
+	recent  map[digest]*rate.Limiter
+	older   map[digest]*rate.Limiter
 	rotated time.Time // when recent began
 }
 
 // take spends one of key's calls. If it has none left, take says how long it
 // must wait for one.
 func (l *limiters) take(key string) (wait time.Duration, ok bool) {
+	hashed := sha256.Sum256([]byte(key))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
 	l.rotate(now)
-	limiter := l.limiterOf(key)
+	limiter := l.limiterOf(hashed)
 	if limiter.AllowN(now, 1) {
 		return 0, true
 	}
@@ -83,12 +88,12 @@ func (l *limiters) rotate(now time.Time) {
 	if age-l.per >= l.per {
 		l.older = nil
 	}
-	l.recent = map[string]*rate.Limiter{}
+	l.recent = map[digest]*rate.Limiter{}
 	l.rotated = now
 }
 
 // limiterOf returns key's limiter, which is then in the recent generation.
-func (l *limiters) limiterOf(key string) *rate.Limiter {
+func (l *limiters) limiterOf(key digest) *rate.Limiter {
 	if limiter := l.recent[key]; limiter != nil {
 		return limiter
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/errorcode"
+	"github.com/mcproc/mcproc/internal/observe"
 )
 
 // operation is a call in the conventions' terms.
@@ -24,28 +25,29 @@ type operation struct {
 }
 
 func describe(ctx context.Context, call mcproc.Call) operation {
+	name := observe.Clip(call.Name)
 	op := operation{isMCP: true}
 	switch call.Kind {
 	case mcproc.KindTool:
-		op.name = "tools/call " + call.Name
+		op.name = "tools/call " + name
 		op.isTool = true
 		op.shared = []attribute.KeyValue{
 			semconv.McpMethodNameToolsCall,
 			semconv.GenAIOperationNameExecuteTool,
-			semconv.GenAIToolName(call.Name),
+			semconv.GenAIToolName(name),
 		}
 	case mcproc.KindPrompt:
-		op.name = "prompts/get " + call.Name
-		op.shared = []attribute.KeyValue{semconv.McpMethodNamePromptsGet, semconv.GenAIPromptName(call.Name)}
+		op.name = "prompts/get " + name
+		op.shared = []attribute.KeyValue{semconv.McpMethodNamePromptsGet, semconv.GenAIPromptName(name)}
 	case mcproc.KindResource:
 		op.name = "resources/read" // with no URI, since those have too many values
 		op.shared = []attribute.KeyValue{semconv.McpMethodNameResourcesRead}
-		op.spanOnly = []attribute.KeyValue{semconv.McpResourceURI(call.Name)}
+		op.spanOnly = []attribute.KeyValue{semconv.McpResourceURI(name)}
 	case mcproc.KindComplete:
 		op.name = "completion/complete"
 		op.shared = []attribute.KeyValue{semconv.McpMethodNameCompletionComplete}
 	default:
-		return operation{name: call.Name}
+		return operation{name: name}
 	}
 
 	request, ok := mcproc.RequestFromContext(ctx)
@@ -56,10 +58,10 @@ func describe(ctx context.Context, call mcproc.Call) operation {
 		op.shared = append(op.shared, semconv.McpProtocolVersion(version))
 	}
 	if id := request.GetID(); id.IsValid() {
-		op.spanOnly = append(op.spanOnly, semconv.JSONRPCRequestID(fmt.Sprint(id.Raw())))
+		op.spanOnly = append(op.spanOnly, semconv.JSONRPCRequestID(observe.Clip(fmt.Sprint(id.Raw()))))
 	}
 	if id := request.GetSession().ID(); id != "" {
-		op.spanOnly = append(op.spanOnly, semconv.McpSessionID(id))
+		op.spanOnly = append(op.spanOnly, semconv.McpSessionID(observe.Clip(id)))
 	}
 	return op
 }
@@ -76,19 +78,22 @@ func protocolVersion(request mcp.Request) (version string, known bool) {
 	return version, slices.Contains(mcp.SupportedProtocolVersions(), version)
 }
 
+// toolError marks a call whose result has isError set.
+var toolError = semconv.ErrorTypeKey.String("tool_error")
+
 // describeFailure gives what the client will see: a failed tool, a JSON-RPC
 // error, or over REST and RPC the code itself.
-func (op operation) describeFailure(code mcproc.Code, err error) []attribute.KeyValue {
+func (op operation) describeFailure(code string, err error) []attribute.KeyValue {
 	if !op.isMCP {
-		return []attribute.KeyValue{semconv.ErrorTypeKey.String(string(code))}
+		return []attribute.KeyValue{semconv.ErrorTypeKey.String(code)}
 	}
 	if protocol := errorcode.Bare(err); protocol != nil {
 		return protocolFailure(protocol.Code)
 	}
 	if op.isTool {
-		return []attribute.KeyValue{semconv.ErrorTypeKey.String("tool_error")}
+		return []attribute.KeyValue{toolError}
 	}
-	return protocolFailure(errorcode.JSONRPC(string(code)))
+	return protocolFailure(errorcode.JSONRPC(code))
 }
 
 func protocolFailure(code int64) []attribute.KeyValue {

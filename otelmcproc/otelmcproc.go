@@ -18,6 +18,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/observe"
 )
 
 const scope = "github.com/mcproc/mcproc/otelmcproc"
@@ -41,7 +42,7 @@ type Options struct {
 // The span's parent is the trace context in _meta, and a span that is already in
 // the context becomes a link. A REST or RPC call gets a span named by its route,
 // below any span of the HTTP server. Arguments, results and error messages are
-// never recorded.
+// never recorded, and a caller's text, such as a URI, is cut at 256 characters.
 func Interceptor(opts *Options) mcproc.Interceptor {
 	opts = cmp.Or(opts, &Options{})
 	tracers := opts.TracerProvider
@@ -90,16 +91,21 @@ func (o *observer) intercept(ctx context.Context, call mcproc.Call, next mcproc.
 	ctx, span := o.startSpan(ctx, call, op)
 	defer span.End()
 
-	err := next(ctx, call)
+	toolFailed, err := observe.Run(ctx, call, next)
 
 	measured := op.shared
+	if toolFailed {
+		measured = append(measured, toolError)
+		span.SetAttributes(toolError)
+		span.SetStatus(codes.Error, toolError.Value.AsString())
+	}
 	if err != nil && !errors.Is(err, mcproc.ErrInputRequired) {
-		code := call.Endpoint.PublicError(err).Code
+		code := observe.Clip(string(call.Endpoint.PublicError(err).Code))
 		failure := op.describeFailure(code, err)
 		measured = append(measured, failure...)
 		span.SetAttributes(failure...)
-		span.SetAttributes(errorCodeKey.String(string(code)))
-		span.SetStatus(codes.Error, string(code))
+		span.SetAttributes(errorCodeKey.String(code))
+		span.SetStatus(codes.Error, code)
 	}
 	if op.isMCP {
 		o.duration.RecordSet(ctx, time.Since(start).Seconds(), attribute.NewSet(measured...))
