@@ -29,6 +29,7 @@ type catalog struct {
 	toolsByName   map[string]*tool
 	promptsByName map[string]*prompt
 	fixed         map[string]*resource // by URI
+	fixedByNormal map[string]*resource // by the normal form of that
 	templates     map[string]*resource // by template
 	ranked        []*resource          // the templates, most specific first
 	guarded       bool                 // some feature is not listed for everyone
@@ -39,6 +40,7 @@ func newCatalog() *catalog {
 		toolsByName:   map[string]*tool{},
 		promptsByName: map[string]*prompt{},
 		fixed:         map[string]*resource{},
+		fixedByNormal: map[string]*resource{},
 		templates:     map[string]*resource{},
 	}
 }

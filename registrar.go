@@ -145,6 +145,8 @@ func (reg *registration) handle(ctx context.Context, method string, request mcp.
 		return templateList.serve(ctx, reg, request)
 	case *mcp.ListPromptsRequest:
 		return reg.listPrompts(ctx, request)
+	case *mcp.ReadResourceRequest:
+		return reg.readAnySpelling(ctx, method, request)
 	case *mcp.CompleteRequest:
 		return reg.complete(ctx, request)
 	case *mcp.SubscribeRequest:

@@ -62,8 +62,8 @@ func (r Resource) apply(c *config) error {
 type resource struct {
 	*Endpoint
 	definition Resource
-	template   *uribind.Template // nil for a fixed URI
-	lists      []string          // the variables whose field is a list
+	template   *uribind.Template       // nil for a fixed URI
+	kinds      map[string]uribind.Kind // of the template's variables
 }
 
 // endpoint returns nil for a resource that is not ours.
@@ -95,11 +95,13 @@ func (l *loader) loadResource(e *Endpoint) {
 	l.claim(e, "resource URI", cmp.Or(def.URI, def.URITemplate), "Resource")
 	if len(e.reflected().mistakes) == 0 {
 		l.fail(e, r.matchFields()...)
+		l.fail(e, r.learnKinds())
 	}
 
 	l.resources = append(l.resources, r)
 	if r.template == nil {
 		l.fixed[def.URI] = r
+		l.fixedByNormal[uribind.Normal(def.URI)] = r
 		return
 	}
 	l.templates[def.URITemplate] = r
@@ -173,9 +175,6 @@ func (r *resource) matchFields() (mistakes []error) {
 			mistakes = append(mistakes, fmt.Errorf(
 				"the URI variable %q has no input field; add one with that JSON name", variable))
 		}
-		if schemadoc.Parse(property).Text("type") == "array" {
-			r.lists = append(r.lists, variable)
-		}
 	}
 	for _, name := range arguments.Required() {
 		if !slices.Contains(variables, name) {
@@ -218,12 +217,11 @@ func (reg *registration) addResources(server *mcp.Server, resources []*resource)
 // its variables.
 func (c *catalog) resourcesAt(uri string) iter.Seq2[*resource, url.Values] {
 	return func(yield func(*resource, url.Values) bool) {
-		if r := c.fixed[uri]; r != nil && !yield(r, nil) {
+		if r := c.fixedAt(uri); r != nil && !yield(r, nil) {
 			return
 		}
 		for _, r := range c.ranked {
-			isList := func(name string) bool { return slices.Contains(r.lists, name) }
-			params, ok := r.template.Bind(uri, isList)
+			params, ok := r.template.Bind(uri, r.kinds)
 			if ok && !yield(r, params) {
 				return
 			}
@@ -235,6 +233,7 @@ func (c *catalog) resourcesAt(uri string) iter.Seq2[*resource, url.Values] {
 // byte order, so a better or a visible one may have been passed over.
 func (reg *registration) readerOf(chosen *resource) mcp.ResourceHandler {
 	return func(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		request = reg.asAsked(ctx, request)
 		uri := request.Params.URI
 		for r, params := range reg.catalog.resourcesAt(uri) {
 			if r != chosen && reg.wasRemoved(ctx, request, r) {

@@ -25,18 +25,24 @@ var operators = map[string]struct {
 	separator string // between variables
 	named     bool   // each is written name=value
 }{
-	"":  {group: `([^/?#]*)`, separator: ","},
-	"+": {group: `(.*)`, separator: ","},
-	"#": {group: `(?:#(.*))?`, separator: ","},
-	".": {group: `(?:\.([^/?#]*))?`, separator: "."},
-	"/": {group: `(?:/([^/?#]*))?`, separator: "/"},
-	";": {group: `(?:;([^/?#]*))?`, separator: ";", named: true},
-	"?": {group: `(?:\?([^#]*))?`, separator: "&", named: true},
-	"&": {group: `(?:&([^#]*))?`, separator: "&", named: true},
+	"":  {group: until("/?#"), separator: ","},
+	"+": {group: until(""), separator: ","},
+	"#": {group: after("#", until("")), separator: ","},
+	".": {group: after(`\.`, until("/?#")), separator: "."},
+	"/": {group: after("/", until("/?#")), separator: "/"},
+	";": {group: after(";", until("/?#")), separator: ";", named: true},
+	"?": {group: after(`\?`, until("#")), separator: "&", named: true},
+	"&": {group: after("&", until("#")), separator: "&", named: true},
 }
 
 // segmentsGroup is the group of "/" where it may expand to several segments.
-const segmentsGroup = `(?:/([^?#]*))?`
+var segmentsGroup = after("/", until("?#"))
+
+// until captures text that has none of stops. It never ends inside an escape.
+func until(stops string) string { return `((?:[^%` + stops + `]|%..)*)` }
+
+// after makes a group optional, together with the character that leads it.
+func after(lead, group string) string { return `(?:` + lead + group + `)?` }
 
 func parseExpression(operator, list string) expression {
 	e := expression{operator: operator}

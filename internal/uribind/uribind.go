@@ -7,6 +7,7 @@ package uribind
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"github.com/yosida95/uritemplate/v3"
 )
@@ -15,14 +16,18 @@ import (
 type Template struct {
 	Variables []string
 
-	accepts     *regexp.Regexp // the SDK's test
-	captures    *regexp.Regexp // one group for each expression
+	// Both match the [Normal] form of a URI.
+	accepts  *regexp.Regexp // the SDK's test
+	captures *regexp.Regexp // one group for each literal and each expression
+
+	// Literals and expressions alternate, with a literal, perhaps empty, at each end.
+	literals    []string // as they were written
 	expressions []expression
 	named       []variable // of all the expressions that write name=value
 
 	// These rank the template.
-	literals int // characters outside expressions
-	reserved int // variables that may span slashes, as {+path} does
+	fixedLength int // of the literals
+	reserved    int // variables that may span slashes, as {+path} does
 }
 
 // Parse reads a template.
@@ -31,23 +36,81 @@ func Parse(text string) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{Variables: parsed.Varnames(), accepts: parsed.Regexp()}
-
-	// Literals and expressions alternate, with a literal, perhaps empty, at each end.
-	literals := expressionPattern.Split(text, -1)
+	normal, err := uritemplate.New(Normal(text))
+	if err != nil {
+		return nil, err
+	}
+	t := &Template{Variables: parsed.Varnames(), accepts: normal.Regexp(), literals: expressionPattern.Split(text, -1)}
 	for _, match := range expressionPattern.FindAllStringSubmatch(text, -1) {
 		t.add(parseExpression(match[1], match[2]))
 	}
 	pattern := "^"
-	for i, literal := range literals {
-		t.literals += len(literal)
-		pattern += regexp.QuoteMeta(literal)
+	for i, literal := range t.literals {
+		t.fixedLength += len(literal)
+		pattern += "(" + regexp.QuoteMeta(Normal(literal)) + ")"
 		if i < len(t.expressions) {
-			pattern += t.expressions[i].pattern(t.yields(i, literals))
+			pattern += t.expressions[i].pattern(t.yields(i))
 		}
 	}
 	t.captures, err = regexp.Compile(pattern + "$")
 	return t, err
+}
+
+// OpenVariables returns the variables that take any key of a query, as filter
+// does in {?filter*} if it is a map.
+func (t *Template) OpenVariables(kinds map[string]Kind) []string {
+	var names []string
+	for _, v := range t.named {
+		takesKeys := kinds[v.name] == Map || kinds[v.name] == Rest
+		if v.explode && takesKeys {
+			names = append(names, v.name)
+		}
+	}
+	return names
+}
+
+// Respell returns a URI that t matches as the SDK needs it: with the literals as
+// t writes them, and the rest percent-encoded. Any other URI stays as it is.
+func (t *Template) Respell(uri string) string {
+	parts, ok := t.split(uri)
+	if !ok {
+		return uri
+	}
+	var respelled strings.Builder
+	written := 0
+	for i, literal := range t.literals {
+		start, end := parts.group(2*i + 1)
+		respelled.WriteString(parts.uri[written:start])
+		respelled.WriteString(literal)
+		written = end
+	}
+	return respelled.String()
+}
+
+// parts is a URI in its normal form, with the place of each group of captures.
+type parts struct {
+	uri     string
+	offsets []int
+}
+
+func (t *Template) split(uri string) (parts, bool) {
+	uri = Normal(uri)
+	if !t.accepts.MatchString(uri) {
+		return parts{}, false
+	}
+	offsets := t.captures.FindStringSubmatchIndex(uri)
+	return parts{uri: uri, offsets: offsets}, offsets != nil
+}
+
+func (p parts) group(number int) (start, end int) { return p.offsets[2*number], p.offsets[2*number+1] }
+
+// variables returns the text of an expression, unless the URI leaves it out.
+func (p parts) variables(expression int) (text string, given bool) {
+	start, end := p.group(2*expression + 2)
+	if start < 0 {
+		return "", false
+	}
+	return p.uri[start:end], true
 }
 
 func (t *Template) add(e expression) {
@@ -62,16 +125,16 @@ func (t *Template) add(e expression) {
 
 // yields reports whether expression i is followed at once by one with an
 // operator, as {name} is in {name}{.ext}. It must leave that one its text.
-func (t *Template) yields(i int, literals []string) bool {
+func (t *Template) yields(i int) bool {
 	next := i + 1
 	if next == len(t.expressions) {
 		return false
 	}
-	return literals[next] == "" && t.expressions[next].operator != ""
+	return t.literals[next] == "" && t.expressions[next].operator != ""
 }
 
 // Compare orders templates from the most specific: the most literal characters,
 // then the fewest + variables.
 func Compare(a, b *Template) int {
-	return cmp.Or(cmp.Compare(b.literals, a.literals), cmp.Compare(a.reserved, b.reserved))
+	return cmp.Or(cmp.Compare(b.fixedLength, a.fixedLength), cmp.Compare(a.reserved, b.reserved))
 }

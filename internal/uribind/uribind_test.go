@@ -14,6 +14,8 @@ func mustParse(t *testing.T, text string) *Template {
 	return template
 }
 
+var kinds = map[string]Kind{"list": List, "map": Map, "rest": Rest}
+
 func TestBind(t *testing.T) {
 	const noMatch = "no match"
 	for _, test := range []struct{ template, uri, want string }{
@@ -30,8 +32,22 @@ func TestBind(t *testing.T) {
 		{"x://a{?x}{&y}", "x://a?y=2&x=1", "map[x:[1] y:[2]]"},
 		{"x://a{?x,y}", "x://a", "map[]"},
 		{"x://a{?x,y}", "x://a?admin=1", noMatch},
+		{"x://é/{id}", "x://%C3%a9/é", "map[id:[é]]"},
+		{"x://%c3%A9/{id}", "x://é/1", "map[id:[1]]"},
+		{"x://a/{id}", "x://%61/1", noMatch},
+		{"x://{x}A{y}", "x://1A2%3a", "map[x:[1] y:[2:]]"},
+		{"x://a{?x,map*}", "x://a?k=1&x=2&map=3&%5B%5D=", `map[map:[{"[]":"","k":"1","map":"3"}] x:[2]]`},
+		{"x://a{?map*}", "x://a?k=1&k=2", `map[map:[{"k":["1","2"]}]]`},
+		{"x://a{?map*}", "x://a?map=%7B%7D", "map[map:[{}]]"},
+		{"x://a{?map*}", "x://a?k=%FF", noMatch},
+		{"x://a{?map}", "x://a?map=k,1,l,%2C", `map[map:[{"k":"1","l":","}]]`},
+		{"x://a{?map}", "x://a?k=1", noMatch},
+		{"x://a{/map*}", "x://a/k=1/l=2", `map[map:[{"k":"1","l":"2"}]]`},
+		{"x://{id}{?rest*}", "x://1?k=2", "map[id:[1] k:[2]]"},
+		{"x://{id}{?rest*}", "x://1?id=2", noMatch},
+		{"x://{id}{?rest*}", "x://1?id%5B%5D=2", noMatch},
 	} {
-		values, ok := mustParse(t, test.template).Bind(test.uri, func(name string) bool { return name == "list" })
+		values, ok := mustParse(t, test.template).Bind(test.uri, kinds)
 		got := fmt.Sprint(values)
 		if !ok {
 			got = noMatch
