@@ -164,7 +164,10 @@ func (e *Endpoint) checkValue(ctx context.Context, v any) (err error) {
 	if err != nil {
 		return err
 	}
-	err = r.outputFits(data)
+	err = r.outputFits(ctx, data)
+	if err != nil && errors.Is(err, ctx.Err()) {
+		return err
+	}
 	if err == nil && r.outputRules != nil {
 		if value, ok := e.asSentType(v, data); ok {
 			err = r.outputRules.Check(ctx, value)

@@ -86,5 +86,5 @@ func checkFit(decodedSchema any, value json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	return fits(value)
+	return fits(context.Background(), value)
 }

@@ -67,13 +67,17 @@ func (d *Decoder) Optional() bool {
 }
 
 // Decode fills the value that target points to. params win over input, and are
-// always coerced. An [issue.List] means bad input; any other error is a panic in
-// the service's code.
+// always coerced. An [issue.List] means bad input; any other error is that of ctx,
+// or a panic in the service's code.
 func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, target any) (err error) {
 	defer safe.Recover(&err)
 	w := newWalker(d, !d.opts.Strict)
 	defer w.release()
+	w.ctx = ctx
 	w.root(input, params)
+	if w.cancelled != nil {
+		return w.cancelled
+	}
 	if d.rules.Dives() && w.pathBytes > pathBytesAllowed(len(w.out)) {
 		w.halt("has too many values below long or deeply nested keys; shorten the keys, or send fewer items")
 	}
@@ -138,8 +142,9 @@ func (d *Decoder) Choices(argument string) []string {
 	return n.enum
 }
 
-// Fits returns an [issue.List] if data, as it stands, breaks a schema.
-type Fits func(data []byte) error
+// Fits returns an [issue.List] if data, as it stands, breaks a schema. It gives up
+// when ctx ends.
+type Fits func(ctx context.Context, data []byte) error
 
 // NewFits prepares the check of results against a schema.
 func NewFits(document json.RawMessage) (Fits, error) {
@@ -147,10 +152,12 @@ func NewFits(document json.RawMessage) (Fits, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(data []byte) (err error) {
+	return func(ctx context.Context, data []byte) (err error) {
 		defer safe.Recover(&err)
 		var issues issue.List
-		validate(compiled, data, nil, &issues)
+		if err := validate(ctx, compiled, data, nil, &issues); err != nil {
+			return err
+		}
 		return issues.Err()
 	}, nil
 }

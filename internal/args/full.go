@@ -1,176 +1,174 @@
 package args
 
+// This file runs the full validator, and words its faults as the pass words its own.
+
 import (
-	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/mcproc/mcproc/internal/issue"
+	"github.com/mcproc/mcproc/internal/schemacheck"
 )
 
-// validate runs the full JSON Schema validator on data, which stands at path.
-func validate(s *jsonschema.Schema, data []byte, path issue.Path, issues *issue.List) {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
-	if err == nil {
-		err = s.Validate(value)
+// openFullCheck returns the schema that the value at hand must be held to once it
+// is written, or nil. The check of an array or object covers those inside it,
+// which would otherwise be read again for each level above them.
+func (w *walker) openFullCheck(n *node, scalar []byte) *jsonschema.Schema {
+	full := n.fullCheck(string(scalar) == null)
+	isCovered := w.fullChecks > 0 && scalar == nil
+	if full == nil || isCovered {
+		return nil
 	}
-	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		report(failure, value, path, issues)
-	} else if err != nil {
+	w.fullChecks++
+	return full
+}
+
+// closeFullCheck checks what was written from start on, so the validator sees the
+// value coerced, and with its defaults. It leaves out one that the pass has refused.
+func (w *walker) closeFullCheck(full *jsonschema.Schema, start, issuesBefore int) {
+	w.fullChecks--
+	if len(w.issues) > issuesBefore || w.stopped() {
+		return
+	}
+	w.cancelled = validate(w.ctx, full, w.out[start:], w.path, &w.issues)
+	w.halted = w.cancelled != nil
+}
+
+// validate runs the full validator on data, which stands at path. The error is that of ctx.
+func validate(ctx context.Context, s *jsonschema.Schema, data []byte, path issue.Path, issues *issue.List) error {
+	faults, err := schemacheck.Check(ctx, s, data)
+	if errors.Is(err, schemacheck.ErrNotJSON) {
 		issues.Add(path, notJSON)
+		return nil
 	}
-}
-
-// report turns the validator's tree of failures into issues. root is the value
-// that was validated, and base is where it stands in the input.
-func report(failure *jsonschema.ValidationError, root any, base issue.Path, issues *issue.List) {
-	path, value := resolve(root, base, failure.InstanceLocation)
-	switch k := failure.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-		// These only gather other failures.
-		if len(failure.Causes) == 0 {
-			issues.Add(path, "does not fit its schema")
-		}
-		reportEach(failure.Causes, root, base, issues)
-	case *kind.Required:
-		addForKeys(issues, path, k.Missing, "is required")
-	case *kind.DependentRequired:
-		addForKeys(issues, path, k.Missing, requiredWith(k.Prop))
-	case *kind.Dependency: // dependentRequired, in drafts before 2019-09
-		addForKeys(issues, path, k.Missing, requiredWith(k.Prop))
-	case *kind.AdditionalProperties:
-		addForKeys(issues, path, k.Properties, unknownKeyInOpenObject)
-	case *kind.PropertyNames:
-		addForKeys(issues, path, []string{k.Property}, "is not an allowed key")
-	case *kind.AnyOf:
-		issues.Add(path, unionAdvice(failure, root))
-	case *kind.OneOf:
-		if k.Subschemas != nil { // the branches that fit
-			issues.Add(path, "fits more than one of the alternatives in its schema; send the keys of just one")
-		} else {
-			issues.Add(path, unionAdvice(failure, root))
-		}
-	default:
-		issues.Add(path, keywordAdvice(failure.ErrorKind, value))
-	}
-}
-
-func reportEach(failures []*jsonschema.ValidationError, root any, base issue.Path, issues *issue.List) {
-	// The validator visits keys in random order; the same twenty must win.
-	slices.SortStableFunc(failures, func(a, b *jsonschema.ValidationError) int {
-		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
-	})
-	for _, failure := range failures {
-		if issues.Full() {
-			return
-		}
-		report(failure, root, base, issues)
-	}
-}
-
-func requiredWith(key string) string { return "is required when " + key + " is given" }
-
-func addForKeys(issues *issue.List, path issue.Path, keys []string, advice string) {
-	for _, key := range slices.Sorted(slices.Values(keys)) {
-		issues.Add(path.With(issue.Key(key)), advice)
-	}
-}
-
-// resolve returns the path and the value at location. The validator writes
-// indexes and keys alike as strings, so only the value can tell them apart.
-func resolve(value any, path issue.Path, location []string) (issue.Path, any) {
-	for _, token := range location {
-		if list, ok := value.([]any); ok {
-			i, _ := strconv.Atoi(token) // the validator wrote it
-			path = path.With(issue.Index(i))
-			value = list[i]
-		} else {
-			object, _ := value.(map[string]any)
-			path = path.With(issue.Key(token))
-			value = object[token]
+	var worded []string
+	for _, fault := range faults {
+		found := issueOf(fault, 0)
+		// Two parts of a schema may ask for the same thing.
+		if text := found.String(); !slices.Contains(worded, text) {
+			worded = append(worded, text)
+			issues.Add(slices.Concat(path, found.Path), found.Advice)
 		}
 	}
-	return path, value
+	return err
 }
 
-// unionAdvice gives the first fault under each alternative.
-func unionAdvice(failure *jsonschema.ValidationError, root any) string {
-	const longestReason = 160
+// issueOf words a fault that lies inside the advice of so many unions.
+func issueOf(fault schemacheck.Fault, unions int) issue.Issue {
+	if fault.Keyword == schemacheck.NoBranch {
+		return unionIssue(fault, unions)
+	}
+	return issue.Issue{Path: fault.Path(), Advice: keywordAdvice(fault)}
+}
+
+// unionIssue gives the first fault under each alternative.
+func unionIssue(fault schemacheck.Fault, unions int) issue.Issue {
+	const (
+		longestReason = 160
+		mostUnions    = 2 // the reasons of one further in would be clipped away
+	)
+	union := issue.Issue{Path: fault.Path(), Advice: "fits none of the alternatives"}
+	if unions == mostUnions {
+		return union
+	}
+
 	var reasons []string
-	for _, cause := range failure.Causes {
-		var faults issue.List
-		report(cause, root, nil, &faults)
-		if faults.Err() == nil { // which also sorts them
-			continue
+	var last issue.Issue
+	for _, alternative := range fault.Alternatives {
+		last = issueOf(alternative, unions+1)
+		reason := last.Advice
+		if inside := last.Path[len(union.Path):]; len(inside) > 0 {
+			reason = inside.String() + " " + reason
 		}
-		first := faults[0]
-		reason := first.Advice
-		if unionDepth := len(failure.InstanceLocation); len(first.Path) > unionDepth {
-			reason = first.Path[unionDepth:].String() + " " + reason
-		}
-		reasons = append(reasons, "("+issue.Clip(reason, longestReason)+")")
+		reasons = appendNew(reasons, "("+issue.Clip(reason, longestReason)+")")
 	}
-	return "fits none of the alternatives: " + issue.Choices(reasons)
+	if len(reasons) == 1 {
+		return last // they all ask for the same
+	}
+	union.Advice += ": " + issue.Choices(reasons)
+	return union
 }
 
-// keywordAdvice words the failure of one keyword as the pass words its own.
-func keywordAdvice(failure jsonschema.ErrorKind, value any) string {
-	got := excerpt(encode(value))
-	switch k := failure.(type) {
-	case *kind.Type:
-		return mustBe(typeNames(typesNamed(k.Want)), got)
-	case *kind.Enum:
-		members := make([]string, len(k.Want))
-		for i, member := range k.Want {
-			members[i] = string(encode(member))
-		}
-		return mustBe(oneOf(members), got)
-	case *kind.Const:
-		return mustBe(string(encode(k.Want)), got)
-	case *kind.Minimum:
-		return boundAdvice(atLeast.phrase, k.Want, got)
-	case *kind.Maximum:
-		return boundAdvice(atMost.phrase, k.Want, got)
-	case *kind.ExclusiveMinimum:
-		return boundAdvice(moreThan.phrase, k.Want, got)
-	case *kind.ExclusiveMaximum:
-		return boundAdvice(lessThan.phrase, k.Want, got)
-	case *kind.MultipleOf:
-		return boundAdvice("a multiple of", k.Want, got)
-	case *kind.MinLength:
-		return countAdvice(k.Got, countLimits{min: &k.Want}, "character")
-	case *kind.MaxLength:
-		return countAdvice(k.Got, countLimits{max: &k.Want}, "character")
-	case *kind.MinItems:
-		return countAdvice(k.Got, countLimits{min: &k.Want}, "item")
-	case *kind.MaxItems:
-		return countAdvice(k.Got, countLimits{max: &k.Want}, "item")
-	case *kind.MinProperties:
-		return countAdvice(k.Got, countLimits{min: &k.Want}, "key")
-	case *kind.MaxProperties:
-		return countAdvice(k.Got, countLimits{max: &k.Want}, "key")
-	case *kind.Pattern:
-		return patternAdvice(k.Want, k.Got)
-	case *kind.Format:
-		return mustBe("in the format "+k.Want, got)
-	case *kind.UniqueItems:
-		return fmt.Sprintf("must not have the same value twice, but items %d and %d are equal",
-			k.Duplicates[0], k.Duplicates[1])
-	case *kind.AdditionalItems:
-		return "has " + issue.Count(k.Count, "item") + " too many"
-	case *kind.FalseSchema:
+func keywordAdvice(fault schemacheck.Fault) string {
+	s := fault.Schema
+	got := excerpt(fault.Literal())
+	switch fault.Keyword {
+	case schemacheck.False:
 		return notAllowed
-	case *kind.Not:
+	case schemacheck.Type:
+		return mustBe(typeNames(typesNamed(s.Types.ToStrings())), got)
+	case schemacheck.Enum:
+		return mustBe(oneOf(literals(fault.Members)), got)
+	case schemacheck.Const:
+		return mustBe(string(encode(*s.Const)), got)
+	case schemacheck.Not:
 		return `must not fit what its schema has under "not", got ` + got
+	case schemacheck.SeveralBranches:
+		return "fits more than one of the alternatives in its schema; send the keys of just one"
+
+	case schemacheck.Minimum:
+		return boundAdvice(atLeast.phrase, s.Minimum, got)
+	case schemacheck.Maximum:
+		return boundAdvice(atMost.phrase, s.Maximum, got)
+	case schemacheck.ExclusiveMinimum:
+		return boundAdvice(moreThan.phrase, s.ExclusiveMinimum, got)
+	case schemacheck.ExclusiveMaximum:
+		return boundAdvice(lessThan.phrase, s.ExclusiveMaximum, got)
+	case schemacheck.MultipleOf:
+		return boundAdvice("a multiple of", s.MultipleOf, got)
+
+	case schemacheck.MinLength, schemacheck.MaxLength:
+		return countAdvice(fault.Count, countLimits{s.MinLength, s.MaxLength}, "character")
+	case schemacheck.Pattern:
+		return patternAdvice(s.Pattern.String(), fault.Text())
+	case schemacheck.Format:
+		return mustBe("in the format "+s.Format.Name, got)
+
+	case schemacheck.MinItems, schemacheck.MaxItems:
+		return countAdvice(fault.Count, countLimits{s.MinItems, s.MaxItems}, "item")
+	case schemacheck.UniqueItems:
+		return fmt.Sprintf("must not have the same value twice, but items %d and %d are equal",
+			fault.Equal[0], fault.Equal[1])
+	case schemacheck.AdditionalItems:
+		return "has " + issue.Count(fault.Count, "item") + " too many"
+
+	case schemacheck.MinProperties, schemacheck.MaxProperties:
+		return countAdvice(fault.Count, countLimits{s.MinProperties, s.MaxProperties}, "key")
+	case schemacheck.Required:
+		return "is required"
+	case schemacheck.DependentRequired:
+		return "is required when " + fault.Given + " is given"
+	case schemacheck.AdditionalProperties:
+		return unknownKeyInOpenObject
+	case schemacheck.PropertyNames:
+		return "is not an allowed key"
 	}
-	return fmt.Sprintf("does not satisfy the keyword %q in its schema", strings.Join(failure.KeywordPath(), "."))
+	return fmt.Sprintf("does not satisfy the keyword %q in its schema", fault.Keyword)
+}
+
+// literals returns each distinct member as JSON.
+func literals(members []any) []string {
+	var texts []string
+	seen := map[string]bool{}
+	for _, member := range members {
+		if text := string(encode(member)); !seen[text] {
+			seen[text] = true
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func appendNew(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
+	}
+	return append(texts, text)
 }
 
 func encode(value any) []byte {

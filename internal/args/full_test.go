@@ -13,7 +13,7 @@ func fitting(t *testing.T, schema, data string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := fits([]byte(data)); err != nil {
+	if err := fits(t.Context(), []byte(data)); err != nil {
 		return err.Error()
 	}
 	return ""

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"net/url"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/mcproc/mcproc/internal/issue"
 )
 
@@ -67,6 +69,10 @@ func (w *walker) walk(n *node, scalar []byte) {
 	target := n.resolved()
 	isCircular := target.via != nil
 	isNull := string(scalar) == null
+	var full *jsonschema.Schema
+	if !isCircular {
+		full = w.openFullCheck(n, scalar)
+	}
 	switch {
 	case target.never || isCircular:
 		w.refuse(notAllowed)
@@ -79,11 +85,8 @@ func (w *walker) walk(n *node, scalar []byte) {
 		w.composite(target)
 	}
 
-	// The full validator sees the value as written: coerced, and with its defaults.
-	if len(w.issues) == issuesBefore && !w.stopped() {
-		if full := n.fullCheck(isNull); full != nil {
-			validate(full, w.out[start:], w.path, &w.issues)
-		}
+	if full != nil {
+		w.closeFullCheck(full, start, issuesBefore)
 	}
 }
 

@@ -2,6 +2,7 @@ package args
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,10 @@ type walker struct {
 	issues issue.List
 	halted bool // the input cannot be read any further
 
+	ctx        context.Context
+	cancelled  error // of ctx, if that ended the walk
+	fullChecks int   // how many of the open values await the full validator
+
 	// These measure what the validator would spend on spelling out paths.
 	values    int64 // how many have been walked
 	pathBytes int64 // the keys above each of them, summed
@@ -48,6 +53,7 @@ var (
 func newWalker(d *Decoder, coerce bool) *walker {
 	w := walkers.Get().(*walker)
 	w.Decoder = d
+	w.ctx = context.Background()
 	w.coerce = coerce
 	return w
 }
