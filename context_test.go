@@ -178,7 +178,7 @@ func TestNothingOfOneCallReachesAnotherThroughTheInitialContext(t *testing.T) {
 		call := request.(*mcp.CallToolRequest)
 		mcproc.Progress(ctx, 1, 2, "ours")
 		return call.Params.Name, call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: 1, Message: "the SDK's"})
-	})}, nil).Register(server, stale))
+	})}, nil).Register(server, context.WithoutCancel(stale)))
 
 	r := httptest.NewRequest(http.MethodPost, "http://localhost/", strings.NewReader(
 		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"q","_meta":{"progressToken":1}}}`))

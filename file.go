@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcproc/mcproc/internal/media"
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/stall"
 )
 
 // A File is an output, or a part of one, that is not JSON.
@@ -22,8 +23,8 @@ type File struct {
 	// MIMEType defaults to what the name's extension or the content suggests.
 	MIMEType string
 	// Body is read once. If it is an [io.Closer] it is closed exactly once, also
-	// when it is returned with an error. If the call is cancelled, Close may be
-	// called during a Read. It is not closed if its File lies inside a type that
+	// when it is returned with an error. If the call is cancelled, a Read is given
+	// up, and Close may be called during it. It is not closed if its File lies inside a type that
 	// marshals itself, or behind an interface in a field that is not sent.
 	Body io.Reader
 }
@@ -35,9 +36,9 @@ func (f File) body() io.Reader {
 	return f.Body
 }
 
-// typed returns f with a MIME type and a body.
-func (f File) typed() File {
-	f.Body = f.body()
+// typed returns f with a MIME type, and a body that cannot outlast ctx.
+func (f File) typed(ctx context.Context) File {
+	f.Body = stall.Reader(ctx, f.body())
 	if f.MIMEType == "" {
 		f.MIMEType, f.Body = media.Detect(f.Name, f.Body)
 	}
@@ -48,11 +49,12 @@ func (f File) typed() File {
 // it with a MIME type and a body. What it lacks comes from the Content-Type and
 // Content-Disposition in header, the call's ResponseHeader.
 func (e *Endpoint) AsFile(v any, header http.Header) (File, bool) {
+	ctx, v := stall.Unwrap(v)
 	f, ok := e.untypedFile(v, header)
 	if !ok {
 		return File{}, false
 	}
-	return f.typed(), true
+	return f.typed(ctx), true
 }
 
 func (e *Endpoint) untypedFile(v any, header http.Header) (f File, ok bool) {

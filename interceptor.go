@@ -75,6 +75,9 @@ type Call struct {
 	// ResponseHeader is sent over REST and RPC. Over MCP, its Content-Type and
 	// Content-Disposition describe a reader.
 	ResponseHeader http.Header
+	// HTTPRequest is the request that brought the call, on any transport, or nil
+	// if none did. Its body is spent. It must not be changed.
+	HTTPRequest *http.Request
 	// Send gets the output, or each event, before next returns. Bodies are closed
 	// when it returns.
 	Send func(context.Context, any) error

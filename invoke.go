@@ -10,6 +10,7 @@ import (
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/streamstart"
 )
 
 // Invoke runs one call: the [Visible] tests, the scopes, the interceptors, the
@@ -92,6 +93,7 @@ func (e *Endpoint) isStream(call Call, out any) bool {
 
 func (e *Endpoint) stream(ctx context.Context, call Call, events reflect.Value) error {
 	call.transport().beginStream()
+	streamstart.Announce(ctx, call.ResponseHeader)
 	sent := false
 	if !events.IsNil() {
 		for event, failure := range events.Seq2() {

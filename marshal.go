@@ -1,6 +1,7 @@
 package mcproc
 
 import (
+	"context"
 	"io"
 	"reflect"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/stall"
 )
 
 // Marshal encodes an output, an event or an error as encoding/json encodes its
@@ -20,9 +22,10 @@ import (
 // its content in base64.
 func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error)) (data []byte, err error) {
 	defer safe.Recover(&err)
-	how := codec.Encoding{File: fileContent}
+	ctx, v := stall.Unwrap(v)
+	how := codec.Encoding{File: fileContent(ctx)}
 	if file != nil {
-		how.File = func(path []string, f any) (any, error) { return file(path, f.(File).typed()) }
+		how.File = func(path []string, f any) (any, error) { return file(path, f.(File).typed(ctx)) }
 	}
 	if e.wire.hasConversions() {
 		v = e.wire.asDeclared(v, e.sentType())
@@ -37,7 +40,7 @@ func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error))
 func (e *Endpoint) MarshalInput(in any) (data []byte, err error) {
 	defer safe.Recover(&err)
 	in = e.wire.asDeclared(in, e.procedure.in)
-	return e.wire.codec.Marshal(e.wire.codec.ClientInput, in, codec.Encoding{File: fileContent})
+	return e.wire.codec.Marshal(e.wire.codec.ClientInput, in, codec.Encoding{File: fileContent(context.Background())})
 }
 
 // Unmarshal decodes what [Endpoint.Marshal] wrote into the value that v points
@@ -62,7 +65,9 @@ func (e *Endpoint) declaredData(envelope any) any {
 }
 
 // fileContent lets a File stand as its bytes.
-func fileContent(_ []string, f any) (any, error) { return io.ReadAll(f.(File).body()) }
+func fileContent(ctx context.Context) func(path []string, f any) (any, error) {
+	return func(_ []string, f any) (any, error) { return io.ReadAll(stall.Reader(ctx, f.(File).body())) }
+}
 
 // wire is the way in which an endpoint's values travel as JSON.
 type wire struct {
@@ -118,6 +123,6 @@ func (w *wire) marshalWithoutBodies(v any) ([]byte, error) {
 
 // marshalStructured encodes the structured content of a result that a handler
 // built itself. Nil slices and maps stay null there, as the SDK writes them.
-func (w *wire) marshalStructured(v any) ([]byte, error) {
-	return w.codec.Marshal(w.codec.Output, v, codec.Encoding{File: fileContent, NilAsNull: true})
+func (w *wire) marshalStructured(ctx context.Context, v any) ([]byte, error) {
+	return w.codec.Marshal(w.codec.Output, v, codec.Encoding{File: fileContent(ctx), NilAsNull: true})
 }

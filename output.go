@@ -20,6 +20,7 @@ import (
 	"github.com/mcproc/mcproc/internal/media"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/stall"
 )
 
 // toolRenderer turns outputs into tool results for one client.
@@ -43,7 +44,7 @@ func (t toolRenderer) render(ctx context.Context, v any, header http.Header) (*m
 	if kind == OutputNone {
 		return &mcp.CallToolResult{Content: []mcp.Content{}}, nil
 	}
-	f, _ := t.AsFile(v, header)
+	f, _ := t.AsFile(stall.Within(ctx, v), header)
 	return t.renderFile(ctx, f)
 }
 
@@ -89,7 +90,7 @@ func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResu
 	room := budget.Budget{Limit: t.limit}
 	text := &mcp.TextContent{}
 	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
-	data, err := t.Marshal(v, func(path []string, f File) (any, error) {
+	data, err := t.Marshal(stall.Within(ctx, v), func(path []string, f File) (any, error) {
 		body, err := room.Read(ctx, f.Body)
 		if err != nil {
 			return nil, err
@@ -124,7 +125,7 @@ func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*
 	if raw.StructuredContent != nil {
 		// Left to the SDK, this would miss the conversions and show hidden fields.
 		var err error
-		data, err = t.wire.marshalStructured(raw.StructuredContent)
+		data, err = t.wire.marshalStructured(ctx, raw.StructuredContent)
 		if err != nil {
 			return nil, err
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/stall"
 	"github.com/mcproc/mcproc/internal/uribind"
 )
 
@@ -313,7 +314,7 @@ func (r resourceRenderer) statedMIMEType() string { return r.Endpoint.resource.M
 
 func (r resourceRenderer) fileContents(ctx context.Context, f File, room *budget.Budget) (*mcp.ResourceContents, error) {
 	f.MIMEType = cmp.Or(f.MIMEType, r.statedMIMEType())
-	f = f.typed()
+	f = f.typed(ctx)
 	data, err := room.Read(ctx, f.Body)
 	if err != nil {
 		return nil, err
@@ -322,7 +323,7 @@ func (r resourceRenderer) fileContents(ctx context.Context, f File, room *budget
 }
 
 func (r resourceRenderer) valueContents(ctx context.Context, v any, room *budget.Budget) (*mcp.ResourceContents, error) {
-	data, err := r.Marshal(v, func(_ []string, f File) (any, error) { return room.Read(ctx, f.Body) })
+	data, err := r.Marshal(stall.Within(ctx, v), func(_ []string, f File) (any, error) { return room.Read(ctx, f.Body) })
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/httpio"
+	"github.com/mcproc/mcproc/internal/stall"
 	"github.com/mcproc/mcproc/internal/webcall"
 )
 
@@ -93,19 +94,19 @@ func (o *output) send(ctx context.Context, v any) (err error) {
 	if o.route.streams() {
 		return o.sendEvent(ctx, v)
 	}
-	if file, ok := o.route.AsFile(v, o.reply.Header); ok {
+	if file, ok := o.route.AsFile(stall.Within(ctx, v), o.reply.Header); ok {
 		return o.reply.Download(ctx, o.route.successStatus(), file.Name, file.MIMEType, file.Body)
 	}
-	o.value, err = o.route.Marshal(v, nil)
+	o.value, err = o.route.Marshal(stall.Within(ctx, v), nil)
 	return err
 }
 
 func (o *output) sendEvent(ctx context.Context, v any) error {
 	// A bare reader has no JSON. As a File it is sent in base64.
-	if file, ok := o.route.AsFile(v, o.reply.Header); ok {
+	if file, ok := o.route.AsFile(stall.Within(ctx, v), o.reply.Header); ok {
 		v = file
 	}
-	data, err := o.route.Marshal(v, nil)
+	data, err := o.route.Marshal(stall.Within(ctx, v), nil)
 	if err != nil {
 		return err
 	}

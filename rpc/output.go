@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/stall"
 	"github.com/mcproc/mcproc/internal/webcall"
 )
 
@@ -24,7 +25,7 @@ func (o *output) streams() bool { return o.endpoint.EventType() != nil }
 // send takes the call's output, or one event of it.
 func (o *output) send(ctx context.Context, v any) error {
 	// A bare reader has no JSON. As a File it is found like any other.
-	if file, ok := o.endpoint.AsFile(v, o.reply.Header); ok {
+	if file, ok := o.endpoint.AsFile(stall.Within(ctx, v), o.reply.Header); ok {
 		v = file
 	}
 	if o.streams() {
@@ -32,7 +33,7 @@ func (o *output) send(ctx context.Context, v any) error {
 	}
 
 	var files attachments
-	value, err := o.endpoint.Marshal(v, files.add)
+	value, err := o.endpoint.Marshal(stall.Within(ctx, v), files.add)
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (o *output) send(ctx context.Context, v any) error {
 }
 
 func (o *output) sendEvent(ctx context.Context, v any) error {
-	event, err := o.endpoint.Marshal(v, func(_ []string, file mcproc.File) (any, error) {
+	event, err := o.endpoint.Marshal(stall.Within(ctx, v), func(_ []string, file mcproc.File) (any, error) {
 		data, err := io.ReadAll(file.Body)
 		return inlineFile{Name: file.Name, MIMEType: file.MIMEType, Data: data}, err
 	})

@@ -21,7 +21,7 @@ type Guard struct {
 // Admit reports whether r may go on. If not, it has written the reply: a refusal,
 // or the answer to a CORS preflight.
 func (g Guard) Admit(w http.ResponseWriter, r *http.Request) bool {
-	if !g.allowsHost(r.Host) {
+	if !g.AllowsHost(r.Host) {
 		http.Error(w, "Forbidden: this Host is not among the allowed hosts", http.StatusForbidden)
 		return false
 	}
@@ -47,8 +47,9 @@ func (g Guard) Admit(w http.ResponseWriter, r *http.Request) bool {
 	return false
 }
 
-// allowsHost lets an entry with no port stand for every port.
-func (g Guard) allowsHost(host string) bool {
+// AllowsHost reports whether a Host header is among Hosts. An entry with no port
+// stands for every port.
+func (g Guard) AllowsHost(host string) bool {
 	if len(g.Hosts) == 0 {
 		return true
 	}

@@ -3,6 +3,7 @@ package httpio
 import (
 	"net/http"
 	"strconv"
+	"sync"
 )
 
 // Reply writes one response. Its status stays open until the first byte.
@@ -10,8 +11,13 @@ type Reply struct {
 	// Header is the call's own, which joins the response when that starts.
 	Header http.Header
 
-	w             http.ResponseWriter
-	r             *http.Request
+	w       http.ResponseWriter
+	r       *http.Request
+	timeout WriteTimeout
+
+	// writing is held for each write of a body, since comments come from another
+	// goroutine. They have stopped before anything else reads these two.
+	writing       sync.Mutex
 	started       bool
 	isEventStream bool
 
@@ -21,17 +27,17 @@ type Reply struct {
 
 // NewReply returns a reply that reports failures to write through wrap.
 func NewReply(w http.ResponseWriter, r *http.Request, wrap func(error) error) *Reply {
-	return &Reply{Header: http.Header{}, w: w, r: r, wrap: wrap}
+	return &Reply{Header: http.Header{}, w: w, r: r, timeout: WriteTimeoutOf(r), wrap: wrap}
 }
 
 // Started reports whether the status has been sent.
 func (p *Reply) Started() bool { return p.started }
 
 // start sends the status and the headers. contentType is empty if no body follows.
-func (p *Reply) start(status int, contentType string) {
+func (p *Reply) start(status int, contentType string, own http.Header) {
 	p.started = true
 	header := p.w.Header()
-	for name, values := range p.Header {
+	for name, values := range own {
 		if name == "Set-Cookie" || name == "Vary" { // middleware may have set these too
 			values = append(header[name], values...)
 		}
@@ -52,7 +58,7 @@ func (p *Reply) JSON(status int, body []byte) {
 	p.Header.Del("Content-Length")
 	p.Header.Del("Content-Encoding")
 	if body == nil || status == http.StatusNoContent {
-		p.start(status, "")
+		p.start(status, "", p.Header)
 		return
 	}
 	contentType := p.Header.Get("Content-Type")
@@ -60,7 +66,7 @@ func (p *Reply) JSON(status int, body []byte) {
 		contentType = "application/json"
 	}
 	p.Header.Set("Content-Length", strconv.Itoa(len(body)))
-	p.start(status, contentType)
+	p.start(status, contentType, p.Header)
 	_, _ = p.w.Write(body) // the call is over, and the client may be gone
 }
 

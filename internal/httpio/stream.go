@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 )
 
 // EventStream is the content type of server-sent events.
@@ -17,32 +16,38 @@ var errHeadSent = errors.New("the headers were sent")
 
 // Event sends a server-sent event whose data is one line of JSON.
 func (p *Reply) Event(ctx context.Context, status int, name string, data []byte) error {
-	if !p.started {
-		p.isEventStream = true
-		p.Header.Del("Content-Length")
-		p.Header.Del("Content-Disposition")
-		p.Header.Set("Cache-Control", "no-cache")
-		p.Header.Set("X-Accel-Buffering", "no") // or nginx holds the events back
-	}
-	_, err := fmt.Fprintf(p.Body(ctx, status, EventStream), "event: %s\ndata: %s\n\n", name, data)
+	_, err := fmt.Fprintf(p.events(ctx, status, p.Header), "event: %s\ndata: %s\n\n", name, data)
 	return err
 }
 
 // LastEvent ends a stream.
 func (p *Reply) LastEvent(status int, name string, data []byte) {
 	_ = p.Event(p.r.Context(), status, name, data) // the call is over, and the client may be gone
+	p.timeout.Renew(p.w)
+}
+
+// events returns the writer of a stream, which starts with header.
+func (p *Reply) events(ctx context.Context, status int, header http.Header) io.Writer {
+	start := func() {
+		p.isEventStream = true
+		header.Del("Content-Length")
+		header.Del("Content-Disposition")
+		header.Set("Cache-Control", "no-cache")
+		header.Set("X-Accel-Buffering", "no") // or nginx holds the events back
+		p.start(status, EventStream, header)
+	}
+	return &bodyWriter{reply: p, ctx: ctx, start: start}
 }
 
 // Body returns a writer that starts the response, and flushes each write.
 func (p *Reply) Body(ctx context.Context, status int, contentType string) io.Writer {
-	return &bodyWriter{reply: p, ctx: ctx, status: status, contentType: contentType}
+	return &bodyWriter{reply: p, ctx: ctx, start: func() { p.start(status, contentType, p.Header) }}
 }
 
 type bodyWriter struct {
-	reply       *Reply
-	ctx         context.Context
-	status      int
-	contentType string
+	reply *Reply
+	ctx   context.Context
+	start func() // sends the status and the headers
 }
 
 func (b *bodyWriter) Write(data []byte) (int, error) {
@@ -50,52 +55,43 @@ func (b *bodyWriter) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	reply := b.reply
+	reply.writing.Lock()
+	defer reply.writing.Unlock()
 	if !reply.started {
-		reply.start(b.status, b.contentType)
+		b.start()
 	}
 	if reply.r.Method == http.MethodHead {
 		// net/http discards the body and reports success, so a stream would never end.
 		return 0, reply.wrap(errHeadSent)
 	}
+
+	reply.timeout.Renew(reply.w)
 	n, err := writeAndFlush(b.ctx, reply.w, data)
 	if err != nil {
 		return n, reply.wrap(err)
+	}
+	if reply.isEventStream {
+		reply.timeout.Suspend(reply.w)
 	}
 	return n, nil
 }
 
 func writeAndFlush(ctx context.Context, w http.ResponseWriter, data []byte) (int, error) {
-	control := http.NewResponseController(w)
-	stop := interruptWhenDone(ctx, control)
+	stop := interruptWhenDone(ctx, w)
 	defer stop()
 
 	n, err := w.Write(data)
 	if err != nil {
 		return n, err
 	}
-	err = control.Flush()
-	if errors.Is(err, http.ErrNotSupported) {
-		return n, nil // middleware has wrapped the writer; the data still arrives, but later
-	}
-	return n, err
+	return n, Flush(w)
 }
 
-// writeGrace is how long a write may go on once its context has ended. It lets a
-// client that is still reading get the error that follows.
-const writeGrace = time.Second
-
-// interruptWhenDone keeps a client that stops reading from holding a call past
-// its context. A blocked write ignores contexts: only a deadline ends it.
-func interruptWhenDone(ctx context.Context, control *http.ResponseController) (stop func()) {
-	deadlineSet := make(chan struct{})
-	cancel := context.AfterFunc(ctx, func() {
-		defer close(deadlineSet)
-		_ = control.SetWriteDeadline(time.Now().Add(writeGrace)) // not every writer has deadlines
-	})
-	return func() {
-		if !cancel() {
-			// It has begun, and must not touch the writer after the handler returns.
-			<-deadlineSet
-		}
+// Flush sends what has been written.
+func Flush(w http.ResponseWriter) error {
+	err := http.NewResponseController(w).Flush()
+	if errors.Is(err, http.ErrNotSupported) {
+		return nil // middleware has wrapped the writer; the data still arrives, but later
 	}
+	return err
 }
