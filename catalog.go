@@ -14,6 +14,7 @@ import (
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/uribind"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // features are tools, resources and prompts, in router order.
@@ -50,7 +51,7 @@ type loader struct {
 	*catalog
 	owners   map[string]*Endpoint // of each name and URI
 	mistakes []error
-	warnings []func() // logged only if the load succeeds
+	warnings warning.Report // logged only if the load succeeds
 }
 
 func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catalog, error) {
@@ -68,9 +69,7 @@ func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catal
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
 	}
-	for _, warn := range l.warnings {
-		warn()
-	}
+	l.warnings.Log()
 	slices.SortStableFunc(l.ranked, func(a, b *resource) int { return uribind.Compare(a.template, b.template) })
 	return l.catalog, nil
 }
@@ -104,9 +103,7 @@ func (l *loader) load(e *Endpoint, opts *RegistrarOptions) {
 	}
 	r := e.reflected()
 	l.fail(e, r.mistakes...)
-	for _, warning := range r.warnings {
-		l.warn(e, warning)
-	}
+	l.warn(e, r.warnings...)
 	if e.isGuarded() {
 		l.guarded = true
 	}
@@ -126,8 +123,10 @@ func (l *loader) fail(e *Endpoint, errs ...error) {
 	l.mistakes = append(l.mistakes, mistakesAt(e.path, errs)...)
 }
 
-func (l *loader) warn(e *Endpoint, text string) {
-	l.warnings = append(l.warnings, func() { e.log().Warn("mcproc: "+text, "procedure", pathName(e.path)) })
+func (l *loader) warn(e *Endpoint, warnings ...warning.Warning) {
+	for _, w := range warnings {
+		l.warnings.Add(e.log(), pathName(e.path), w)
+	}
 }
 
 // claim reserves a name or URI for e. fix names the field that sets it.
@@ -144,15 +143,17 @@ var legalName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,128}$`)
 
 // claimName checks and reserves the name of a tool or prompt.
 func (l *loader) claimName(e *Endpoint, what, name, fix string) {
-	const longestPortable = 64
+	// Models take 64 characters, and clients put the server's name in front.
+	const longestPortable = 56
 	switch {
 	case !legalName.MatchString(name):
 		l.fail(e, fmt.Errorf("the %s %q is outside [A-Za-z0-9_.-]{1,128}; set another in %s", what, name, fix))
 	case strings.Contains(name, "."):
-		l.warn(e, fmt.Sprintf("the %s %q has a dot, which some clients reject", what, name))
+		l.warn(e, warning.New("the %s %q has a dot, which some clients reject", what, name))
 	}
 	if len(name) > longestPortable {
-		l.warn(e, fmt.Sprintf("the %s %q has over %d characters, which some clients reject", what, name, longestPortable))
+		l.warn(e, warning.New("the %s %q has over %d characters, which some clients reject; set another in %s",
+			what, name, longestPortable, fix))
 	}
 	l.claim(e, what, name, fix)
 }

@@ -145,7 +145,8 @@ func TestCancellingEndsAnEndlessStreamQuietly(t *testing.T) {
 			runtime.Gosched()
 		}
 	}
-	session := serve(t, modern, mcproc.Router{"p": returning(endless, mcproc.Use(func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
+	described := mcproc.Meta{Description: "Counts."}
+	session := serve(t, modern, mcproc.Router{"p": returning(endless, described, mcproc.Use(func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
 		err := next(ctx, call)
 		ended <- err
 		return err

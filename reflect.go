@@ -12,6 +12,7 @@ import (
 	"github.com/mcproc/mcproc/internal/schema"
 	"github.com/mcproc/mcproc/internal/shape"
 	"github.com/mcproc/mcproc/internal/uribind"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // reflection is all that is worked out from an endpoint's types, once.
@@ -25,7 +26,7 @@ type reflection struct {
 	outputRules *rules.Plan // likewise
 
 	declared []ErrorSpec
-	warnings []string
+	warnings []warning.Warning // Load logs one record for each kind
 	mistakes []error
 }
 
@@ -52,8 +53,9 @@ func (r *reflection) fail(subject string, errs ...error) {
 // vet records the mistakes and the warnings of a shape.
 func (r *reflection) vet(subject string, s *shape.Shape) {
 	r.fail(subject, s.Errors()...)
-	for _, warning := range s.Warnings() {
-		r.warnings = append(r.warnings, subject+" "+warning)
+	for _, w := range s.Warnings() {
+		w.Text = subject + " " + w.Text
+		r.warnings = append(r.warnings, w)
 	}
 }
 

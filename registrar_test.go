@@ -132,8 +132,8 @@ func TestLoadWarnsOfWhatBreaksClients(t *testing.T) {
 		"writes":                returning("", mcproc.Resource{URI: "a://b"}, mcproc.Meta{Method: "POST"}),
 		"opaque":                taking[decimal](),
 	}, &mcproc.RegistrarOptions{Logger: log.logger()}).Load(t.Context()))
-	wantContains(t, &log, "has a dot", "over 64 characters", "reject a key", "is recursive", "refuses false", "has the method POST", "own UnmarshalJSON")
-	wantEqual(t, strings.Count(log.String(), "level=WARN"), 7)
+	wantContains(t, &log, "has a dot", "over 56 characters", "reject a key", "is recursive", "refuses false", "has the method POST", "own UnmarshalJSON")
+	wantEqual(t, strings.Count(log.String(), "level=WARN"), 9) // two more: no description, and no type
 }
 
 func TestLazyNodesLoadOnceAndRetryFailures(t *testing.T) {

@@ -22,6 +22,7 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 	"github.com/mcproc/mcproc/internal/stall"
 	"github.com/mcproc/mcproc/internal/uribind"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // Resource exposes a procedure as an MCP resource. On a group it gives defaults,
@@ -86,7 +87,7 @@ func (l *loader) loadResource(e *Endpoint) {
 
 	l.claim(e, "resource name", def.Name, "Resource.Name")
 	if e.meta.Method != "" && !e.meta.reads() {
-		l.warn(e, fmt.Sprintf("the resource has the method %s, but clients read resources freely, "+
+		l.warn(e, warning.New("the resource has the method %s, but clients read resources freely, "+
 			"taking that to be harmless", e.meta.Method))
 	}
 	if err := r.parseAddress(); err != nil {

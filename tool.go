@@ -13,8 +13,10 @@ import (
 
 	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/jsontree"
+	"github.com/mcproc/mcproc/internal/portable"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/sdk"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // Tool exposes a procedure as an MCP tool, and overrides what is derived from
@@ -91,6 +93,11 @@ func (l *loader) loadTool(e *Endpoint) {
 		Meta:        meta,
 	}}
 	t.setSchemas()
+	if called.description == "" {
+		l.warn(e, warning.New("the tool has no description, which models choose by and some clients require; "+
+			"set Meta.Description or Tool.Description"))
+	}
+	l.warn(e, portable.Warnings(t.input, e.schema.Input != nil)...)
 	l.fail(e, t.vet())
 	l.tools = append(l.tools, t)
 	l.toolsByName[called.name] = t
@@ -98,7 +105,7 @@ func (l *loader) loadTool(e *Endpoint) {
 
 func (t *tool) setSchemas() {
 	r := t.reflected()
-	t.input = argumentsSchema(t.Endpoint)
+	t.input = portable.ToolInput(argumentsSchema(t.Endpoint))
 	t.wrapsInput = !r.decoder.TakesObject()
 	t.usesHeaders = bytes.Contains(t.input, []byte(`"x-mcp-header"`))
 

@@ -32,7 +32,7 @@ func (a *adoption) visit(s *jsonschema.Schema) *jsonschema.Schema {
 		return a.resolve(s)
 	}
 	replaceChildren(s, a.visit)
-	portable(s)
+	makePortable(s)
 	return s
 }
 
@@ -58,12 +58,12 @@ func (a *adoption) resolve(ref *jsonschema.Schema) *jsonschema.Schema {
 
 func referTo(def *definition, s *jsonschema.Schema) *jsonschema.Schema {
 	s.Ref = def.ref()
-	portable(s)
+	makePortable(s)
 	return s
 }
 
-// portable rewrites one node of a hook's schema in the form that most clients accept.
-func portable(s *jsonschema.Schema) {
+// makePortable rewrites one node of a hook's schema in the form that most clients accept.
+func makePortable(s *jsonschema.Schema) {
 	if reflect.DeepEqual(s, jsonschema.TrueSchema) {
 		*s = jsonschema.Schema{}
 	}

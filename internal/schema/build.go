@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcproc/mcproc/internal/rules"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // maxNodes stops types that double at each level from filling the memory.
@@ -19,7 +20,7 @@ const maxNodes = 50_000
 type Result struct {
 	JSON     json.RawMessage
 	Errors   []error
-	Warnings []string
+	Warnings []warning.Warning
 }
 
 // Input returns the schema of arguments, in the form that most clients accept.
@@ -92,11 +93,9 @@ func (b *builder) fail(path string, err error) {
 	b.result.Errors = append(b.result.Errors, shape.FieldError(path, err))
 }
 
+// warn takes a constant text, which is the kind of the warning.
 func (b *builder) warn(path, text string) {
-	if path != "" {
-		text = fmt.Sprintf("input field %q: %s", path, text)
-	}
-	b.result.Warnings = append(b.result.Warnings, text)
+	b.result.Warnings = append(b.result.Warnings, warning.OfInput(path, text))
 }
 
 // build returns the schema of a shape, which the caller may change.

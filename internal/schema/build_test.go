@@ -102,7 +102,7 @@ func TestWarnings(t *testing.T) {
 		"on a bool refuses false":   field[bool](`validate:"required"`),
 		"has its own UnmarshalJSON": reflect.TypeFor[struct{ json.RawMessage }](),
 	} {
-		if got := inputOf(t, goType).Warnings; len(got) != 1 || !strings.Contains(got[0], want) {
+		if got := inputOf(t, goType).Warnings; len(got) != 1 || !strings.Contains(got[0].Text, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

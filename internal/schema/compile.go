@@ -8,6 +8,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/mcproc/mcproc/internal/portable"
 	"github.com/mcproc/mcproc/internal/safe"
 )
 
@@ -34,6 +35,7 @@ func compile(document json.RawMessage) (*jsonschema.Schema, error) {
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default loader reads files
+	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return portable.CompilePattern(pattern) })
 	if err := compiler.AddResource(location, parsed); err != nil {
 		return nil, err
 	}

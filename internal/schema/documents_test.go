@@ -42,15 +42,15 @@ func TestCompileRefuses(t *testing.T) {
 func TestForm(t *testing.T) {
 	const choices = `"c":{"type":"array","items":{"type":"string","enum":["x"]}}`
 	got, err := Form(json.RawMessage(`{"type":"object","additionalProperties":false,"properties":{
-		"a":{"type":"string","format":"email"},"b":{"type":"string","format":"uuid"},` + choices + `}}`), "2026-07-28")
+		"a":{"type":"string","format":"email"},"b":{"type":"string","format":"uuid"},`+choices+`}}`), "2026-07-28")
 	if err != nil {
 		t.Error(err)
 	}
 	wantJSON(t, "a form", got, `{"type":"object","properties":{
-		"a":{"type":"string","format":"email"},"b":{"type":"string"},`+choices+`}}`)
+		"a":{"type":"string","format":"email"},"b":{"type":"string","description":"Format: uuid."},`+choices+`}}`)
 
 	_, err = Form(json.RawMessage(`{"type":"string"}`), "2026-07-28")
 	wantError(t, err, "must be a struct")
-	_, err = Form(json.RawMessage(`{"type":"object","properties":{"a":{"type":"array","items":{"type":"string"}}}}`), "2026-07-28")
+	_, err = Form(json.RawMessage(`{"type":"object","properties":{"a":{"type":"array","items":{"type":"string"}}}}`), richForms)
 	wantError(t, err, `field "a": a form holds only`)
 }

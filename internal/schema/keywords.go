@@ -3,7 +3,6 @@ package schema
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/mcproc/mcproc/internal/fieldtag"
+	"github.com/mcproc/mcproc/internal/portable"
 	"github.com/mcproc/mcproc/internal/safe"
 )
 
@@ -88,7 +88,7 @@ func applyKeyword(s, parent *jsonschema.Schema, name string, k fieldtag.Keyword)
 			err = applyRestriction(s, k)
 		}
 	case "pattern":
-		if _, err := regexp.Compile(k.Value); err != nil {
+		if _, err := portable.CompilePattern(k.Value); err != nil {
 			return err
 		}
 		err = applyRestriction(itemsOrSelf(s), k)
@@ -105,7 +105,7 @@ func retype(s *jsonschema.Schema, jsonType string) {
 	}
 	*s = *proseOf(s)
 	s.Type = jsonType
-	portable(s)
+	makePortable(s)
 }
 
 // requireInGroup adds a key to the branch with this title, as invopop does.

@@ -2,18 +2,15 @@ package schema
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/invopop/jsonschema"
 
 	"github.com/mcproc/mcproc/internal/fieldtag"
+	"github.com/mcproc/mcproc/internal/portable"
 	"github.com/mcproc/mcproc/internal/rules"
 	"github.com/mcproc/mcproc/internal/shape"
 )
-
-// portableKey matches the keys that every client accepts.
-var portableKey = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 
 // object returns the schema of a struct.
 func (b *builder) object(s *shape.Shape, at place) *jsonschema.Schema {
@@ -114,9 +111,7 @@ func (b *builder) inputProperty(
 		b.fail(at.path, err)
 	}
 
-	if !portableKey.MatchString(f.Name) {
-		b.warn(at.path, "some clients reject a key outside [A-Za-z0-9_.-]{1,64}; change its json tag if they matter")
-	}
+	b.result.Warnings = append(b.result.Warnings, portable.KeyWarnings(at.path, f.Name)...)
 	if f.Go.Type.Kind() == reflect.Bool && set.Has("required") {
 		b.warn(at.path, `"required" on a bool refuses false; make it a *bool to require only the key`)
 	}

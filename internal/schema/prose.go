@@ -2,11 +2,11 @@ package schema
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/invopop/jsonschema"
 
 	"github.com/mcproc/mcproc/internal/fieldtag"
+	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
 // proseOf returns a schema with the title and description of s, and nothing else.
@@ -49,18 +49,5 @@ func applyProse(t fieldtag.Tag, s *jsonschema.Schema) {
 
 // annotate adds a phrase to a description as a sentence of its own.
 func annotate(s *jsonschema.Schema, phrase string) {
-	if phrase == "" {
-		return
-	}
-	sentence := strings.ToUpper(phrase[:1]) + phrase[1:] + "."
-	switch {
-	case s.Description == "":
-		s.Description = sentence
-	case endsSentence(s.Description):
-		s.Description += " " + sentence
-	default:
-		s.Description += ". " + sentence
-	}
+	s.Description = schemadoc.AddSentence(s.Description, phrase)
 }
-
-func endsSentence(text string) bool { return strings.ContainsAny(text[len(text)-1:], ".!?") }

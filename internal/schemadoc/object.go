@@ -84,6 +84,11 @@ func (o Object) Without(names ...string) Object {
 	return slices.DeleteFunc(slices.Clone(o), func(m Member) bool { return slices.Contains(names, m.Name) })
 }
 
+// Only returns the named members of o.
+func (o Object) Only(names ...string) Object {
+	return slices.DeleteFunc(slices.Clone(o), func(m Member) bool { return !slices.Contains(names, m.Name) })
+}
+
 // JSON encodes o.
 func (o Object) JSON() json.RawMessage {
 	out := []byte{'{'}
@@ -114,6 +119,12 @@ func List(items ...json.RawMessage) json.RawMessage {
 		out = append(out, item...)
 	}
 	return append(out, ']')
+}
+
+// Items returns the items of data, and none if data is not a valid array.
+func Items(data json.RawMessage) []json.RawMessage {
+	items, _ := parseList(data)
+	return items
 }
 
 // IsObject reports whether schema says "type":"object".

@@ -1,11 +1,13 @@
 package shape
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 
 	"github.com/mcproc/mcproc/internal/fieldtag"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // FieldError places a mistake at a dotted path of JSON names.
@@ -51,8 +53,8 @@ func (s *Shape) Errors() []error {
 
 // Warnings returns the tags and conversions that cannot hold, since they lie in a
 // type that encodes or decodes itself.
-func (s *Shape) Warnings() []string {
-	var warnings []string
+func (s *Shape) Warnings() []warning.Warning {
+	var warnings []warning.Warning
 	s.walk(func(part *Shape, path string) {
 		if part.Kind != Opaque && part.Kind != Text {
 			return
@@ -62,9 +64,10 @@ func (s *Shape) Warnings() []string {
 			verb = "unmarshals"
 		}
 		for _, lapse := range part.set.lapsesIn(part.Type, map[reflect.Type]bool{}) {
-			warning := fmt.Errorf("%v %s itself, so %s may not hold; see to it in that method, or add a Convert for %v",
+			w := warning.New("%v %s itself, so %s may not hold; see to it in that method, or add a Convert for %v",
 				part.Type, verb, lapse, part.Type)
-			warnings = append(warnings, FieldError(path, warning).Error())
+			w.Text = FieldError(path, errors.New(w.Text)).Error()
+			warnings = append(warnings, w)
 		}
 	})
 	return warnings

@@ -116,7 +116,10 @@ func TestErrorsAndWarnings(t *testing.T) {
 		{"a Convert in a marshaler", of[stamp](converting[time.Time, int]()), "the Convert of time.Time"},
 		{"a marshaler with neither", of[stamp](converting[int64, string]()), ""},
 	} {
-		got := strings.Join(test.shape.Warnings(), "\n")
+		got := ""
+		for _, w := range test.shape.Warnings() {
+			got += w.Text + "\n"
+		}
 		if err := errors.Join(test.shape.Errors()...); err != nil {
 			got += err.Error()
 		}
