@@ -21,7 +21,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 func TestAReaderGivesAllOfItsBody(t *testing.T) {
 	content := strings.Repeat("abc", 3_000)
-	body := iotest.DataErrReader(strings.NewReader(content))
+	body := iotest.HalfReader(strings.NewReader(content))
 	if err := iotest.TestReader(stall.Reader(t.Context(), body), []byte(content)); err != nil {
 		t.Error(err)
 	}
