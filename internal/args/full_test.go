@@ -109,3 +109,49 @@ func TestDecodeRunsTheFullValidatorOnTheCoercedValue(t *testing.T) {
 	err := d.Decode(t.Context(), []byte(`{"sizes":[2,"3"]}`), nil, &got)
 	wantEqual(t, fmt.Sprint(err), "sizes[1]: must be a multiple of 2, got 3")
 }
+
+func TestAdviceLeadsToTheBranchThatWasMeant(t *testing.T) {
+	const filter = `{"oneOf":[{"$ref":"#/$defs/group"},{"$ref":"#/$defs/not"},{"$ref":"#/$defs/test"},{"type":"string"}],
+		"$defs":{
+		"base":{"type":"object","required":["op"],"properties":{"version":{"const":1}}},
+		"notTag":{"const":"not"},
+		"group":{"$ref":"#/$defs/base","required":["args"],"unevaluatedProperties":false,
+			"properties":{"op":{"enum":["and","or"]},"args":{"type":"array","items":{"$ref":"#"}}}},
+		"not":{"allOf":[{"$ref":"#/$defs/base"},
+			{"required":["arg"],"properties":{"op":{"$ref":"#/$defs/notTag"},"arg":{"$ref":"#"}}}]},
+		"test":{"$ref":"#/$defs/base","required":["field"],
+			"properties":{"op":{"const":"is"},"field":{"type":"string"},"mode":{"enum":["exact","loose"]}}}}}`
+	const byKey = `{"anyOf":[{"type":"null"},
+		{"required":["all"],"properties":{"all":{"items":{"$ref":"#"}}}},
+		{"required":["size"],"properties":{"size":{"minimum":1}}}]}`
+	const alike = `{"anyOf":[{"properties":{"a":{"type":"string"}}},{"properties":{"a":{"type":"null"}}}]}`
+
+	for _, test := range []struct{ schema, input, want string }{
+		{filter, `{"op":"and","args":["a",{"op":"not","arg":{"op":"is","field":"b"}}]}`, ``},
+		{filter, `{"op":"and","args":["a",{"op":"not","arg":{"op":"is","field":1}}]}`,
+			`args[1].arg.field: must be a string, got 1`},
+		{filter, `{"op":"or","args":[{"op":"is"},{"op":"not"}]}`, `args[0].field: is required; args[1].arg: is required`},
+		{filter, `{"op":"or","args":[{"op":"xor","version":1,"args":[]}]}`,
+			`args[0].op: must be one of "and", "or", "not", "is", got "xor"`},
+		{filter, `{"op":"is","field":"a","mode":"vague"}`, `mode: must be one of "exact", "loose", got "vague"`},
+		{filter, `{"op":"not","args":[],"field":"a"}`, `arg: is required`},
+		{filter, `{"op":"or","args":[],"extra":1}`, `extra: is not allowed; leave it out`},
+		{filter, `{"args":[]}`, `op: is required`},
+		{filter, `{"op":"not","arg":5}`,
+			`arg: fits none of the alternatives: (must be an object, got 5), (must be a string, got 5)`},
+		{byKey, `{"all":[null,{"all":[{"size":0}]}]}`, `all[1].all[0].size: must be at least 1, got 0`},
+		{byKey, `{"all":[{}]}`, `all[0]: fits none of the alternatives: (all is required), (size is required)`},
+		{alike, `{"a":1}`, `a: fits none of the alternatives: (must be a string, got 1), (must be null, got 1)`},
+	} {
+		t.Run(test.input, func(t *testing.T) { wantEqual(t, fitting(t, test.schema, test.input), test.want) })
+	}
+}
+
+func TestTheOutermostFullCheckCoversThoseInside(t *testing.T) {
+	const schema = `{"type":"array","uniqueItems":true,"items":{"$ref":"#"}}`
+	d := mustLoad[[]any](t, setup{schema: schema})
+	var got []any
+	wantEqual(t, d.Decode(t.Context(), []byte(`[[],[[],[[]]]]`), nil, &got), nil)
+	err := d.Decode(t.Context(), []byte(`[[],[[[],[]]]]`), nil, &got)
+	wantEqual(t, fmt.Sprint(err), "[1][0]: must not have the same value twice, but items 0 and 1 are equal")
+}

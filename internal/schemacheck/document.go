@@ -26,16 +26,18 @@ const (
 
 // valueID is an index in document.values. Unlike a Go map or slice, it can be
 // the key of a verdict.
-type valueID int
+type valueID int32
 
 const rootValue valueID = 0
 
 // value is one JSON value, or one key.
 type value struct {
 	text        string  // of a string, unquoted; of any other scalar, as written
-	end         valueID // the first value after this one and its parts
 	count       int     // of items or members
-	depth       int32
+	end         valueID // the first value after this one and its parts
+	parent      valueID
+	position    int32 // in a parent that is an array
+	depth       int16 // which the decoder limits to 10,000
 	kind        jsontext.Kind
 	hasVerdicts bool // spares most values a look-up in checker.verdicts
 }
@@ -82,7 +84,7 @@ func parseStrictly(data []byte) (document, error) {
 	p.buffer = *bytes.NewBuffer(data) // which jsontext reads in place
 	p.dec.Reset(&p.buffer)
 
-	if err := p.value(0); err != nil {
+	if err := p.value(value{}); err != nil {
 		return document{}, err
 	}
 	if _, err := p.dec.ReadToken(); !errors.Is(err, io.EOF) {
@@ -120,17 +122,17 @@ func mostValues(data []byte) int {
 	return count
 }
 
-// value reads the next value or key. The decoder limits the depth.
-func (p *parser) value(depth int32) error {
-	id := len(p.values)
-	v := value{kind: p.dec.PeekKind(), depth: depth}
+// value reads the next value or key into v, which says where it stands.
+func (p *parser) value(v value) error {
+	id := valueID(len(p.values))
+	v.kind = p.dec.PeekKind()
 	p.values = append(p.values, v)
 
 	var err error
 	if v.isScalar() {
 		v.text, err = p.scalar()
 	} else {
-		v.count, err = p.parts(depth + 1)
+		v.count, err = p.contents(id)
 	}
 	if v.kind == kindObject {
 		v.count /= 2 // a key and its member count as one
@@ -157,13 +159,14 @@ func (p *parser) scalar() (text string, err error) {
 	return string(unquoted), err
 }
 
-// parts reads an array or object, with its brackets.
-func (p *parser) parts(depth int32) (count int, err error) {
+// contents reads an array or object, with its brackets.
+func (p *parser) contents(whole valueID) (count int, err error) {
 	if _, err := p.dec.ReadToken(); err != nil {
 		return 0, err
 	}
 	for p.dec.PeekKind() != ']' && p.dec.PeekKind() != '}' {
-		if err := p.value(depth); err != nil {
+		part := value{parent: whole, position: int32(count), depth: p.values[whole].depth + 1}
+		if err := p.value(part); err != nil {
 			return 0, err
 		}
 		count++

@@ -73,29 +73,19 @@ func (d *document) placed(fault Fault, at valueID) Fault {
 func (f Fault) Path() issue.Path {
 	d := f.doc
 	path := make(issue.Path, 0, f.depth()+1)
-	for whole := rootValue; whole != f.at; {
-		position, part := d.partHolding(whole, f.at)
-		if d.values[whole].kind == kindArray {
-			path = append(path, issue.Index(position))
+	for id := f.at; id != rootValue; id = d.values[id].parent {
+		part := d.values[id]
+		if d.values[part.parent].kind == kindArray {
+			path = append(path, issue.Index(int(part.position)))
 		} else {
-			path = append(path, issue.Key(d.nameOf(part)))
+			path = append(path, issue.Key(d.nameOf(id)))
 		}
-		whole = part
 	}
+	slices.Reverse(path)
 	if slices.Contains([]Keyword{Required, DependentRequired, AdditionalProperties, PropertyNames}, f.Keyword) {
 		path = append(path, issue.Key(f.Key))
 	}
 	return path
-}
-
-// partHolding returns the part of whole that is, or contains, inner.
-func (d *document) partHolding(whole, inner valueID) (position int, part valueID) {
-	for position, part = range d.parts(whole) {
-		if inner < d.values[part].end {
-			break
-		}
-	}
-	return position, part
 }
 
 // Text returns the string at fault, unquoted.
@@ -115,7 +105,7 @@ func (f Fault) Literal() []byte {
 	return []byte(f.Text())
 }
 
-func (f Fault) depth() int32 { return f.doc.values[f.at].depth }
+func (f Fault) depth() int16 { return f.doc.values[f.at].depth }
 
 func (f Fault) isSame(other Fault) bool {
 	return f.at == other.at && f.Keyword == other.Keyword && f.Schema == other.Schema && f.Key == other.Key
