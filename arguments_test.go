@@ -120,7 +120,7 @@ var argumentCases = [][2]string{
 	{`{"data":1234}`, `data: must be a base64 string, got 1234`},
 	{`{"key":"7"}`, `key: must be a UUID such as "123e4567-e89b-12d3-a456-426614174000", got "7"`},
 	{`{"addr":"here","colour":"pink"}`, `addr: must be an IP address such as "192.0.2.1", got "here" | colour: must be a value such as "red", "green", "blue", got "pink"`},
-	{`{"any":true}`, `the input holds a value of a type that its rules do not allow; see the descriptions in the schema`},
+	{`{"any":true}`, `any: holds a value of a type that its rules do not allow; see the descriptions in the schema`},
 
 	{`{"order":null,"since":"","limit":"","tags":"","key":"","on":null}`, `{}`},
 	{`{"order":"","limit":0}`, `{}`},

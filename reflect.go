@@ -53,10 +53,21 @@ func (r *reflection) fail(subject string, errs ...error) {
 // vet records the mistakes and the warnings of a shape.
 func (r *reflection) vet(subject string, s *shape.Shape) {
 	r.fail(subject, s.Errors()...)
-	for _, w := range s.Warnings() {
+	r.warn(subject, s.Warnings())
+}
+
+func (r *reflection) warn(subject string, warnings []warning.Warning) {
+	for _, w := range warnings {
 		w.Text = subject + " " + w.Text
 		r.warnings = append(r.warnings, w)
 	}
+}
+
+// vetRules records the mistakes and the warnings of the validate tags of a shape's type.
+func (r *reflection) vetRules(subject string, checker *rules.Checker, s *shape.Shape) {
+	errs, warnings := checker.Vet(s.Type)
+	r.fail(subject, errs...)
+	r.warn(subject, warnings)
 }
 
 // pathVariable matches {id} and {rest...} in a Meta.Path.
@@ -87,7 +98,7 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 	earlierMistakes := len(r.mistakes)
 	r.vet("input", s)
 	checker := rules.NewChecker(v.Validator)
-	r.fail("input", checker.Vet(s.Type)...)
+	r.vetRules("input", checker, s)
 
 	if handWritten != nil {
 		document, err := schema.HandWritten(handWritten, s)
@@ -130,7 +141,7 @@ func (e *Endpoint) reflectOutput(r *reflection) {
 	}
 	if isSet(e.validation.Output) && e.output == OutputValue {
 		checker := rules.NewChecker(e.validation.Validator)
-		r.fail("output", checker.Vet(s.Type)...)
+		r.vetRules("output", checker, s)
 		r.outputRules = checker.Plan(s)
 	}
 }

@@ -63,7 +63,7 @@ func TestTagsGiveSchemas(t *testing.T) {
 			`{"type":"integer","minimum":1,"maximum":100,"default":20}`},
 		{field[*int](`validate:"min=1"`), required, `{"type":"integer","minimum":1}`},
 		{field[*int](`validate:"omitnil,gt=0,lt=0x10"`), optional,
-			`{"type":"integer","exclusiveMinimum":0,"exclusiveMaximum":16}`},
+			`{"type":"integer","minimum":1,"maximum":15}`},
 		{field[contact](`json:"v,omitzero"`), required,
 			`{"type":"object","properties":{"email":{"type":"string","format":"email"}},"required":["email"],"additionalProperties":false}`},
 		{field[contact](`json:"v,omitzero" validate:"-"`), optional,

@@ -21,6 +21,7 @@ var formats = []string{"date-time", "date", "time", "duration", "email", "hostna
 // that clients reject move into descriptions. Calls are still checked against the
 // original.
 func ToolInput(schema json.RawMessage) json.RawMessage {
+	schema = withoutEmptyMembers(schema)
 	if !mayHaveRareFormat(schema) && !mayHaveGoPattern(schema) {
 		return schema
 	}

@@ -3,7 +3,6 @@ package rules
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -22,15 +21,10 @@ func (p *Plan) Check(ctx context.Context, value reflect.Value) error {
 		return nil
 	}
 	r := run{Plan: p, ctx: ctx}
-	err := safe.Do(func() error { return r.visit(p.root, value, notCovered) })
-	if err == nil {
-		return r.issues.Err()
+	if err := safe.Do(func() error { return r.visit(p.root, value, notCovered) }); err != nil {
+		return err
 	}
-	if p.untyped && isTypeMismatch(err) {
-		const advice = "holds a value of a type that its rules do not allow; see the descriptions in the schema"
-		return issue.List{{Advice: advice}}
-	}
-	return err
+	return r.issues.Err()
 }
 
 // run is the check of one value.
@@ -106,16 +100,47 @@ func (r *run) validateStruct(s *shape.Shape, v reflect.Value) error {
 	if v.CanAddr() {
 		target = v.Addr() // spares a copy, and lets rules reach pointer methods
 	}
-	err := r.checker.validate.StructCtx(r.ctx, target.Interface())
+	err := guard(func() error { return r.checker.validate.StructCtx(r.ctx, target.Interface()) })
 	if err == nil {
 		return nil
 	}
-	failures, ok := errors.AsType[validator.ValidationErrors](err)
-	if !ok {
-		return fmt.Errorf("validating %v: %w", v.Type(), err)
+	start := cursor{shape: s, value: v, path: r.path, keys: keyIndexes{}}
+	relative := func(namespace string) string { return namespaceIn(v.Type(), namespace) }
+	if _, ended := errors.AsType[validator.ValidationErrors](err); ended {
+		return r.settle(start, err, relative)
 	}
-	r.report(s, v, failures)
-	return nil
+
+	// A rule panicked. A second run finds where, and leaves out the fields that do
+	// not travel, since their rules may refuse no call in this way either.
+	last := start
+	skip := func(namespace []byte) bool {
+		at, mendable := start.follow(relative(string(namespace)))
+		if mendable {
+			last = at
+		}
+		return !mendable
+	}
+	err = guard(func() error { return r.checker.validate.StructFilteredCtx(r.ctx, target.Interface(), skip) })
+	if errors.Is(err, errMisfit) {
+		return r.settle(last, err, relative)
+	}
+	return r.settle(start, err, relative)
+}
+
+// unfit is the advice for a value that a rule cannot be run on.
+const unfit = "holds a value of a type that its rules do not allow; see the descriptions in the schema"
+
+// settle turns the result of a run of the validator into issues, and returns what
+// is the server's fault. relative gives a failure's namespace as seen from start.
+func (r *run) settle(start cursor, err error, relative func(string) string) error {
+	if errors.Is(err, errMisfit) {
+		r.issues.Add(start.path, unfit)
+		return nil
+	}
+	if failures, ok := errors.AsType[validator.ValidationErrors](err); ok {
+		return r.report(start, failures, relative)
+	}
+	return err
 }
 
 type entry struct {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/go-playground/validator/v10"
@@ -16,29 +15,83 @@ var stock = sync.OnceValue(func() *validator.Validate {
 	return validator.New(validator.WithRequiredStructEnabled())
 })
 
-// Checker applies rules with one validator.
+// builtIns is the registry of a validator on which nothing has been registered.
+var builtIns = sync.OnceValue(func() registry {
+	r, _ := readRegistry(reflect.ValueOf(stock()).Elem()) // if this fails, so does each checker's own reading
+	return r
+})
+
+// Checker applies rules with one validator, which reads one tag.
 type Checker struct {
 	validate *validator.Validate
 	own      bool // the service's, which may know more than the tags show
 
 	tagName    string
 	tagNameErr error // why tagName is unknown; Vet reports it
+
+	registry
+	readable bool // without the registry, no tag has a certain meaning
 }
 
 // NewChecker returns a checker that uses v, or a stock validator if v is nil.
 func NewChecker(v *validator.Validate) *Checker {
+	c := &Checker{validate: v, own: v != nil}
 	if v == nil {
-		return &Checker{validate: stock(), tagName: "validate"}
+		c.validate = stock()
 	}
-	c := &Checker{validate: v, own: true}
-	c.tagName, c.tagNameErr = readTagName(reflect.ValueOf(v).Elem())
+	state := reflect.ValueOf(c.validate).Elem()
+	c.tagName, c.tagNameErr = readTagName(state)
+	c.registry, c.readable = readRegistry(state)
 	return c
 }
 
-// Of returns the rules of a field.
-func (c *Checker) Of(field reflect.StructField) *Set { return Parse(field.Tag.Get(c.tagName)) }
+// isCustom reports whether the rule of this name runs the service's own code.
+func (c *Checker) isCustom(name string) bool {
+	if name == "validateFn" {
+		return true // it comes with the validator, but calls a method of the value
+	}
+	own, registered := c.function(name)
+	if !registered {
+		return c.hasOwnAlias(name)
+	}
+	builtIn, isBuiltIn := builtIns().function(name)
+	return !isBuiltIn || !own.isSameAs(builtIn)
+}
 
-// Unreached reports whether a tag on an embedded struct turns f's rules off.
-func (c *Checker) Unreached(f *shape.Field) bool {
-	return slices.ContainsFunc(f.Via, func(via reflect.StructField) bool { return c.Of(via).Shallow() })
+// hasOwnAlias is false for the aliases that come with the validator, such as
+// iscolor. Those are worded better whole.
+func (c *Checker) hasOwnAlias(name string) bool {
+	text, ok := c.aliases[name]
+	return ok && text != builtIns().aliases[name]
+}
+
+// standsIn reports whether the validator checks another value in place of one of
+// type t: what a custom type function returns, or a [validator.Valuer].
+func (c *Checker) standsIn(t reflect.Type) bool {
+	value := shape.Indirect(t)
+	if _, ok := c.typeFuncs[value]; ok {
+		return true
+	}
+	valuer := reflect.TypeFor[validator.Valuer]()
+	if t.Kind() == reflect.Pointer {
+		return reflect.PointerTo(value).Implements(valuer)
+	}
+	return t.Implements(valuer)
+}
+
+// standsInWithin is standsIn for t and all that it holds, down to a struct.
+func (c *Checker) standsInWithin(t reflect.Type) bool {
+	for layer := range layers(t) {
+		if c.standsIn(layer) {
+			return true
+		}
+	}
+	return false
+}
+
+// ignoresRequiredStruct reports whether the validator was made without
+// WithRequiredStructEnabled.
+func (c *Checker) ignoresRequiredStruct() bool {
+	failed, _ := c.try(reflect.ValueOf(struct{}{}), nil, "required")
+	return !failed
 }

@@ -35,7 +35,7 @@ var comparisons = map[string]Comparison{
 // Comparison returns the meaning of r, if it compares a value with its parameter.
 func (r Rule) Comparison() (Comparison, bool) {
 	comparison, ok := comparisons[r.Name]
-	return comparison, ok
+	return comparison, ok && !r.custom
 }
 
 // fieldComparison returns the meaning of r, if it compares a value with another

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/mcproc/mcproc/internal/fieldtag"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/shape"
 )
@@ -16,10 +17,22 @@ import (
 type cursor struct {
 	shape *shape.Shape // nil inside a type that decodes itself, or is converted
 	value reflect.Value
-	owner reflect.Type // the struct that declares the last field
 	path  issue.Path
-	key   reflect.Value // of the last step, if that was into a map
 	keys  keyIndexes
+
+	field  *shape.Field  // the last that was entered
+	parent reflect.Value // the struct that declares it
+	dives  int           // the lists and maps that were entered since
+	key    reflect.Value // of the last step, if that was into a map
+
+	// A converted value is the service's own, and the caller knows only its wire
+	// type. Inside one, the path goes on only while that has the same keys.
+	converted    bool
+	taggedUnsent bool         // a field on the way is tagged as one that no caller sends
+	wire         *shape.Shape // nil once the two have parted
+
+	secret bool // the path has ended, at a step that a caller may not be told of
+	lost   bool // the namespace goes on, to nothing that is here
 }
 
 // outcome is how one step of a cursor ends.
@@ -31,21 +44,35 @@ const (
 	withheld         // it names a field that does not travel
 )
 
-// follow goes as far as it can. It reports whether a caller could mend a failure
-// there, which is so unless the namespace leads into a field that does not travel.
-func (c *cursor) follow(namespace string) (mendable bool) {
+// follow returns a cursor that has gone as far as it can. It reports whether a
+// caller could mend a failure there, which is so unless the namespace leads into a
+// field that does not travel.
+func (c cursor) follow(namespace string) (at cursor, mendable bool) {
+	c.path = slices.Clip(c.path) // other cursors start from it too
 	for namespace != "" {
 		rest, result := c.step(namespace)
-		switch result {
-		case lost:
-			return true
-		case withheld:
+		if result != moved {
+			c.lost = true
 			// A type that decodes itself may fill any field from what the caller sent.
-			return c.shape == nil
+			return c, result == lost || c.shape == nil
 		}
 		namespace = strings.TrimPrefix(rest, ".")
 	}
-	return true
+	return c, true
+}
+
+// isKey reports whether a failed value is the key of the last step. The validator
+// gives a key and its value one namespace, so only the value tells them apart.
+func (c *cursor) isKey(failed any) bool {
+	return c.key.IsValid() && c.key.CanInterface() && failed == c.key.Interface()
+}
+
+// owner returns the struct that declares the last field, or nil.
+func (c *cursor) owner() reflect.Type {
+	if c.field == nil {
+		return nil
+	}
+	return c.field.Owner
 }
 
 func (c *cursor) step(namespace string) (rest string, result outcome) {
@@ -53,7 +80,7 @@ func (c *cursor) step(namespace string) (rest string, result outcome) {
 	c.key = reflect.Value{}
 	kind := c.value.Kind()
 	if kind == reflect.Struct {
-		return c.field(namespace)
+		return c.member(namespace)
 	}
 	if namespace[0] != '[' {
 		return "", lost
@@ -76,6 +103,10 @@ func (c *cursor) deref() {
 		return
 	}
 	c.shape = c.shape.Deref()
+	if c.shape.Kind == shape.Converted {
+		c.converted = true
+		c.wire = c.shape
+	}
 	if c.shape.Kind == shape.Any && c.value.IsValid() {
 		// Decoding puts no struct in an interface, so any in there is an output's.
 		// What JSON cannot carry is for the encoder to report.
@@ -86,9 +117,9 @@ func (c *cursor) deref() {
 	}
 }
 
-// field steps into a struct field. The namespace names the embedded structs
+// member steps into a struct field. The namespace names the embedded structs
 // above it, which JSON does not.
-func (c *cursor) field(namespace string) (rest string, result outcome) {
+func (c *cursor) member(namespace string) (rest string, result outcome) {
 	fields := c.fields()
 	var index []int
 	for t := c.value.Type(); t.Kind() == reflect.Struct; {
@@ -98,14 +129,14 @@ func (c *cursor) field(namespace string) (rest string, result outcome) {
 			return rest, c.fieldByKey(fields, name)
 		}
 		index = append(index, goField.Index...)
+		c.taggedUnsent = c.taggedUnsent || (c.converted && isTaggedUnsent(goField))
 
-		// This finds the field itself, or the first that is promoted from it.
-		i := slices.IndexFunc(fields, func(f shape.Field) bool { return hasPrefix(f.Go.Index, index) })
-		if i < 0 {
+		f := fieldAt(fields, index)
+		if f == nil {
 			return "", withheld
 		}
-		if len(fields[i].Go.Index) == len(index) {
-			c.enterField(&fields[i])
+		if len(f.Go.Index) == len(index) {
+			c.enterField(f)
 			return rest, moved
 		}
 		t = shape.Indirect(goField.Type)
@@ -146,15 +177,64 @@ func cutName(namespace string) (name, rest string) {
 	return namespace[:end], namespace[end:]
 }
 
-func hasPrefix(index, prefix []int) bool {
-	return len(index) >= len(prefix) && slices.Equal(index[:len(prefix)], prefix)
+// fieldAt returns the field with an index, or the first that is promoted from it,
+// or nil.
+func fieldAt(fields []shape.Field, index []int) *shape.Field {
+	for i := range fields {
+		own := fields[i].Go.Index
+		if len(own) >= len(index) && slices.Equal(own[:len(index)], index) {
+			return &fields[i]
+		}
+	}
+	return nil
 }
 
 func (c *cursor) enterField(f *shape.Field) {
+	if c.shape == nil && isTaggedHidden(f) {
+		c.secret = true
+	}
+	c.parent = c.value
+	if owner, err := c.value.FieldByIndexErr(f.Go.Index[:len(f.Go.Index)-1]); err == nil && owner.CanInterface() {
+		c.parent = reflect.Indirect(owner)
+	}
 	c.value, _ = c.value.FieldByIndexErr(f.Go.Index) // an invalid value ends the walk
 	c.shape = f.Shape
-	c.owner = f.Owner
-	c.path = append(c.path, issue.Key(f.Name))
+	c.field = f
+	c.dives = 0
+	c.extendPath(issue.Key(f.Name))
+}
+
+func isTaggedUnsent(field reflect.StructField) bool {
+	access := fieldtag.AccessOf(field.Tag)
+	return access.Hidden || access.ReadOnly || field.Tag.Get("json") == "-"
+}
+
+func isTaggedHidden(f *shape.Field) bool {
+	return slices.ContainsFunc(append(slices.Clip(f.Via), f.Go), func(field reflect.StructField) bool {
+		return fieldtag.AccessOf(field.Tag).Hidden
+	})
+}
+
+func (c *cursor) extendPath(step issue.Step) {
+	if c.converted && !c.secret {
+		c.wire = wireAt(c.wire.Wire(), step)
+		c.secret = c.wire == nil
+	}
+	if !c.secret {
+		c.path = append(c.path, step)
+	}
+}
+
+// wireAt returns the shape one step into s, or nil. It enters no map: a key there
+// is data, which need not be what the caller sent.
+func wireAt(s *shape.Shape, step issue.Step) *shape.Shape {
+	if step.IsIndex && s.Kind == shape.List {
+		return s.Elem
+	}
+	if f := s.Field(step.Key); f != nil && !step.IsIndex {
+		return f.Shape
+	}
+	return nil
 }
 
 // item steps into a list.
@@ -188,7 +268,8 @@ func (c *cursor) entry(namespace string) (rest string, result outcome) {
 
 func (c *cursor) enterElem(v reflect.Value, step issue.Step) {
 	c.value = v
-	c.path = append(c.path, step)
+	c.dives++
+	c.extendPath(step)
 	if c.shape != nil {
 		c.shape = c.shape.Elem
 	}

@@ -56,3 +56,14 @@ func (c colour) MarshalText() ([]byte, error) { return []byte([]string{"red", "g
 type contact struct {
 	Email string `json:"email" validate:"email"`
 }
+
+func errorsOf(c *Checker, goType reflect.Type) string {
+	errs, _ := c.Vet(goType)
+	return textOf(errors.Join(errs...))
+}
+
+// fieldV returns the field with the key "v" of an input.
+func fieldV(t *testing.T, goType reflect.Type) *shape.Field {
+	t.Helper()
+	return shapeOf(t, goType, true).Field("v")
+}

@@ -36,6 +36,32 @@ func siblingName(owner reflect.Type, path string) string {
 	return strings.Join(parts, ".")
 }
 
+// declaredSibling returns the type at a path such as Inner.Items[0].Name in owner.
+func declaredSibling(owner reflect.Type, path string) (reflect.Type, bool) {
+	t := owner
+	for part := range strings.SplitSeq(path, ".") {
+		t = shape.Indirect(t)
+		if t.Kind() == reflect.Interface {
+			break // the rest depends on the value
+		}
+		if t.Kind() != reflect.Struct {
+			return nil, false
+		}
+		name, _, _ := strings.Cut(part, "[")
+		field, ok := t.FieldByName(name)
+		if !ok {
+			return nil, false
+		}
+		t = field.Type
+		for range strings.Count(part, "[") {
+			if isContainer(shape.Indirect(t)) {
+				t = shape.Indirect(t).Elem()
+			}
+		}
+	}
+	return t, true
+}
+
 // keyName returns a map key as JSON spells it.
 func keyName(key reflect.Value) string {
 	if key.Kind() == reflect.String {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,46 +13,83 @@ import (
 // exampleTime shows a layout. Its day and hour cannot be taken for a month.
 var exampleTime = time.Date(2026, time.March, 25, 14, 30, 0, 0, time.UTC)
 
-// Phrase words a rule on a value of type t, as in "must be at most 100".
-// owner is the struct that declares the field, or nil if it is not known.
+// Phrase words a rule on a value of type t, as in "must be at most 100". It
+// returns "" if there is nothing to say. owner is the struct that declares the
+// field, or nil if it is not known.
 func Phrase(rule Rule, t, owner reflect.Type) string {
 	t = shape.Indirect(t)
-	if len(rule.Either) > 0 {
+	switch {
+	case rule.readsWithheld:
+		return ""
+	case len(rule.Either) > 0:
 		return alternativesPhrase(rule.Either, t, owner)
+	case rule.custom, isStringer(t) && rule.misreads(t):
+		return byName(rule)
+	case rule.conditional():
+		return conditionPhrase(rule, owner)
 	}
-	if rule.readsSiblings() {
-		return relationPhrase(rule, t, owner)
+	if form, ok := forms[rule.Name]; ok {
+		if rule.Name == "number" && isNumeric(t) {
+			return "" // every number passes, with a sign or a fraction too
+		}
+		return "must be " + form
+	}
+	if lead, ok := textRules[rule.Name]; ok {
+		if rule.readsSiblings() {
+			return lead + " " + siblingName(owner, rule.Param)
+		}
+		return lead + " " + strconv.Quote(rule.Param)
+	}
+	if rule.Name == "datetime" {
+		return "must be a date or time written like " + strconv.Quote(exampleTime.Format(rule.Param))
+	}
+	return typedPhrase(rule, t, owner)
+}
+
+// typedPhrase words the rules whose meaning depends on the type.
+func typedPhrase(rule Rule, t, owner reflect.Type) string {
+	if rule.onStandIn && rule.Name != "required" {
+		return byName(rule) // its numbers are of another value than the caller's
 	}
 	if comparison, ok := rule.Comparison(); ok {
 		return comparisonPhrase(comparison, rule.Param, t)
 	}
+	if comparison, ok := rule.fieldComparison(); ok {
+		return fieldComparisonPhrase(rule, comparison, t, owner)
+	}
 	switch rule.Name {
 	case "required":
 		return requiredPhrase(t)
-	case "oneof", "oneofci":
+	case "oneof":
 		return "must be one of " + choices(rule, t)
-	case "noneof", "noneofci":
+	case "oneofci":
+		return "must be one of " + choices(rule, t) + ", in any letter case"
+	case "noneof":
 		return "must not be any of " + choices(rule, t)
+	case "noneofci":
+		return "must not be any of " + choices(rule, t) + ", in any letter case"
 	case "unique":
 		return uniquePhrase(rule, t, owner)
-	case "datetime":
-		return "must be a date or time written like " + strconv.Quote(exampleTime.Format(rule.Param))
 	}
-	if form, ok := forms[rule.Name]; ok {
-		return "must be " + form
-	}
-	if lead, ok := textRules[rule.Name]; ok {
-		return lead + " " + strconv.Quote(rule.Param)
-	}
-	return "must satisfy the rule " + strconv.Quote(rule.Text)
+	return byName(rule)
 }
 
+// byName is the phrase for a rule whose meaning is not known.
+func byName(rule Rule) string { return "must satisfy the rule " + strconv.Quote(rule.Text) }
+
 func alternativesPhrase(alternatives []Rule, t, owner reflect.Type) string {
-	phrase := Phrase(alternatives[0], t, owner)
-	for _, alternative := range alternatives[1:] {
-		phrase += ", or " + strings.TrimPrefix(Phrase(alternative, t, owner), "must ")
+	var phrases []string
+	for i, alternative := range alternatives {
+		phrase := Phrase(alternative, t, owner)
+		if phrase == "" {
+			return "" // the others alone would say too much
+		}
+		if i > 0 {
+			phrase = strings.TrimPrefix(phrase, "must ")
+		}
+		phrases = append(phrases, phrase)
 	}
-	return phrase
+	return strings.Join(phrases, ", or ")
 }
 
 func requiredPhrase(t reflect.Type) string {
@@ -121,69 +157,8 @@ func uniquePhrase(rule Rule, t, owner reflect.Type) string {
 	switch {
 	case !isContainer(t):
 		return "must differ from " + siblingName(owner, rule.Param)
-	case rule.Param != "":
+	case rule.Param != "" && t.Kind() != reflect.Map: // for a map the validator ignores it
 		return "must not have two items with the same " + siblingName(shape.Indirect(t.Elem()), rule.Param)
 	}
 	return "must not have the same value twice"
-}
-
-// relationPhrase words a rule that reads other fields.
-func relationPhrase(rule Rule, t, owner reflect.Type) string {
-	names := rule.siblings()
-	for i, name := range names {
-		names[i] = siblingName(owner, name)
-	}
-	if comparison, ok := rule.fieldComparison(); ok {
-		return fieldComparisonPhrase(comparison, names[0], t)
-	}
-	if rule.conditional() {
-		return conditionPhrase(rule, names)
-	}
-	return textRules[rule.Name] + " " + names[0]
-}
-
-func fieldComparisonPhrase(comparison Comparison, sibling string, t reflect.Type) string {
-	switch {
-	case isTime(t):
-		return "must be " + comparison.timeWords + " " + sibling
-	case comparison.Exact():
-		return "must equal " + sibling
-	case !comparison.Bounds():
-		return "must differ from " + sibling
-	case unit(t) != "":
-		return "must have a length " + comparison.words + " that of " + sibling
-	}
-	return "must be " + comparison.words + " " + sibling
-}
-
-// conditionPhrase words required_if and its kin. names are the JSON names of the
-// fields that the rule reads.
-func conditionPhrase(rule Rule, names []string) string {
-	effect, condition, _ := strings.Cut(rule.Name, "_")
-	lead := "is required"
-	if effect == "excluded" {
-		lead = "must be left out"
-	}
-	switch condition {
-	case "with":
-		return lead + " when " + strings.Join(names, " or ") + " is given"
-	case "with_all":
-		return lead + " when each of " + strings.Join(names, ", ") + " is given"
-	case "without":
-		return lead + " when " + strings.Join(names, " or ") + " is not given"
-	case "without_all":
-		return lead + " when none of " + strings.Join(names, ", ") + " is given"
-	}
-
-	// The other conditions pair each field with a value.
-	pairs := slices.Collect(slices.Chunk(rule.Words(), 2))
-	tests := make([]string, len(pairs))
-	for i, pair := range pairs {
-		tests[i] = names[i] + " is " + strconv.Quote(pair[len(pair)-1])
-	}
-	// Despite its name, skip_unless requires a value just when required_if does.
-	if condition == "if" || rule.MaySkip() {
-		return lead + " when " + strings.Join(tests, " and ")
-	}
-	return lead + " unless " + strings.Join(tests, " or ")
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"net/netip"
 	"reflect"
 	"strconv"
 	"testing"
@@ -41,6 +42,15 @@ func TestPhrase(t *testing.T) {
 		{0, "nefield=N", "must differ from n"},
 		{"", "ltefield=S", "must have a length at most that of s"},
 		{time.Time{}, "ltfield=V", "must be before v"},
+		{"", "gtcsfield=S", "must sort after s"},
+		{[]int{}, "eqfield=V", "must have a length exactly that of v"},
+		{[]int{}, "gtcsfield=V", "must have a length more than that of v"},
+		{[]int{}, "gtfield=V", `must satisfy the rule "gtfield=V"`},
+		{contact{}, "nefield=V", `must satisfy the rule "nefield=V"`},
+		{netip.Addr{}, "ipv4", `must satisfy the rule "ipv4"`},
+		{netip.Addr{}, "uuid", "must be a UUID"},
+		{"", "oneofci=a b", `must be one of "a", "b", in any letter case`},
+		{map[int]contact{}, "unique=Email", "must not have the same value twice"},
 		{"", "fieldcontains=S", "must contain the value of s"},
 
 		{0, "required_with=S N", "is required when s or n is given"},
@@ -87,12 +97,31 @@ func TestComparisonsAgreeWithTheValidator(t *testing.T) {
 				t.Errorf("%s: OnlyPositive is not %v", tag, onlyPositive)
 			}
 		}
-		if knows(stock(), parseRule(name+"field=N")) != comparison.ofFields {
+		if knows(stock(), name+"field=N") != comparison.ofFields {
 			t.Errorf("%s: the table is wrong about %sfield", name, name)
 		}
 		textAndLengthDiffer := (stock().Var("5", name+"=5") == nil) != (stock().Var(1, name+"=5") == nil)
 		if comparison.byContent != textAndLengthDiffer {
 			t.Errorf("%s: the table is wrong about strings", name)
+		}
+	}
+}
+
+func TestAConditionIsWordedByTheTypeThatItReads(t *testing.T) {
+	for want, test := range map[string]struct {
+		owner reflect.Type
+		value string
+	}{
+		"has exactly 2 items": {tagged[[]int](""), "2"},
+		"has exactly 1 key":   {tagged[map[int]int](""), "1"},
+		"is not given":        {tagged[*int](""), "nil"},
+		`is "nil"`:            {tagged[string](""), "nil"},
+		`is "false"`:          {tagged[bool](""), "1"},
+		`is "green"`:          {tagged[colour](""), "1"},
+	} {
+		got := Phrase(parseRule("required_if=V "+test.value), reflect.TypeFor[int](), test.owner)
+		if got != "is required when v "+want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -14,11 +14,12 @@ type Plan struct {
 	checker *Checker
 	root    *shape.Shape
 	ruled   bool // some rule exists, or may
-	untyped bool // some rule is on an interface
-	dives   bool // some rule is on items
+	dives   bool // some rule is on items, or may be
 
 	// nested lists, for each struct, the fields with more structs inside.
 	nested map[*shape.Shape][]nestedField
+	// withheldReaders has the rules of each field where one reads what does not travel.
+	withheldReaders map[*shape.Field]*Set
 }
 
 type nestedField struct {
@@ -30,17 +31,22 @@ type nestedField struct {
 // or that JSON does not see, are not reported: a caller could not mend them.
 func (c *Checker) Plan(root *shape.Shape) *Plan {
 	p := &Plan{
-		checker: c,
-		root:    root,
-		ruled:   c.own, // it may have rules for whole structs, which no tag shows
-		nested:  map[*shape.Shape][]nestedField{},
+		checker:         c,
+		root:            root,
+		ruled:           c.own || !c.readable, // there may be rules that no tag shows
+		dives:           !c.readable,
+		nested:          map[*shape.Shape][]nestedField{},
+		withheldReaders: map[*shape.Field]*Set{},
 	}
-	eachField(root.Type, func(_ reflect.Type, field reflect.StructField, _ string) bool {
-		set := c.Of(field)
-		p.noteRules(set, field.Type)
+	eachField(root.Type, func(owner reflect.Type, field reflect.StructField, _ string) bool {
+		set := c.declared(owner, field)
+		p.ruled = p.ruled || len(set.Rules) > 0 || set.Items != nil
+		p.dives = p.dives || set.Items != nil
 		return !set.Skip
 	})
-	p.noteNested(root, map[*shape.Shape]bool{})
+	if p.ruled {
+		p.noteFields(root, map[*shape.Shape]bool{})
+	}
 	return p
 }
 
@@ -48,36 +54,26 @@ func (c *Checker) Plan(root *shape.Shape) *Plan {
 // spells out the whole path of each value inside.
 func (p *Plan) Dives() bool { return p.dives }
 
-func (p *Plan) noteRules(set *Set, t reflect.Type) {
-	if len(set.Rules) == 0 && set.Items == nil {
-		return
-	}
-	p.ruled = true
-	if set.Items != nil {
-		p.dives = true
-	}
-	if innermost(t).Kind() == reflect.Interface {
-		p.untyped = true
-	}
-}
-
-func (p *Plan) noteNested(s *shape.Shape, seen map[*shape.Shape]bool) {
+func (p *Plan) noteFields(s *shape.Shape, seen map[*shape.Shape]bool) {
 	// What lies inside a converted shape is the wire type, which no value has.
 	if s == nil || seen[s] || s.Kind == shape.Converted {
 		return
 	}
 	seen[s] = true
-	p.noteNested(s.Elem, seen)
+	p.noteFields(s.Elem, seen)
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		if !isRecord(innermost(f.Go.Type)) {
-			continue
+		set := p.checker.declared(f.Owner, f.Go)
+		markWithheld(set, f, f.Shape)
+		for rule := range set.all {
+			if rule.readsWithheld {
+				p.withheldReaders[f] = set
+			}
 		}
-		set := p.checker.Of(f.Go)
-		if set.Shallow() || p.checker.Unreached(f) {
+		if !isRecord(innermost(f.Go.Type)) || set.Shallow() || p.checker.Unreached(f) {
 			continue
 		}
 		p.nested[s] = append(p.nested[s], nestedField{Field: f, dives: set.depth()})
-		p.noteNested(f.Shape, seen)
+		p.noteFields(f.Shape, seen)
 	}
 }

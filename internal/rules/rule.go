@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,22 @@ type Rule struct {
 	Name, Param string
 	Text        string // as written
 	Either      []Rule // the alternatives of a|b; Name is then empty
+
+	// These come from the validator's registry.
+	custom    bool // it runs the service's code, so its name says nothing
+	runsOnNil bool // as the first rule, it is run on a nil pointer, not failed
+	indirect  bool // it comes from an alias or a map rule
+
+	// These come from the field that the rule is on.
+	onStandIn     bool // it sees what a type function or a Valuer returns
+	onScalar      bool // the value is no list or map
+	sparesZero    bool // it would refuse the zero value, which is let past it
+	readsWithheld bool // it reads a field that does not travel
 }
+
+// HasKeywords reports whether r means what its name says, for every value that a
+// caller can send. Any other rule may only be worded.
+func (r Rule) HasKeywords() bool { return !r.custom && !r.onStandIn && !r.sparesZero }
 
 // paramEscapes are how a tag writes its own separators inside a parameter.
 var paramEscapes = strings.NewReplacer("0x2C", ",", "0x7C", "|")
@@ -46,17 +62,14 @@ func (r Rule) Omits() bool {
 	return r.Name == "omitempty" || r.Name == "omitzero" || r.Name == "omitnil"
 }
 
-// OmitsZero reports whether r skips the later rules for a "" or 0. Behind a
-// pointer, omitempty skips them only for nil.
-func (r Rule) OmitsZero(behindPointer bool) bool {
+// OmitsZero reports whether r skips the later rules for a "", 0 or []. Where a
+// value can be nil, omitempty skips them only for that.
+func (r Rule) OmitsZero(nilable bool) bool {
 	if r.Name == "omitempty" {
-		return !behindPointer
+		return !nilable
 	}
 	return r.Name == "omitzero"
 }
-
-// MaySkip reports whether other fields decide if the rules after r run.
-func (r Rule) MaySkip() bool { return r.Name == "skip_unless" }
 
 // Steers reports whether r directs the validator and checks nothing itself.
 func (r Rule) Steers() bool { return r.Omits() || r.stopsAtStruct() }
@@ -65,13 +78,24 @@ func (r Rule) stopsAtStruct() bool { return r.Name == "structonly" || r.Name == 
 
 // conditional reports whether other fields decide if r's field must be there.
 func (r Rule) conditional() bool {
-	return strings.HasPrefix(r.Name, "required_") || strings.HasPrefix(r.Name, "excluded_") || r.MaySkip()
+	if len(r.Either) > 0 {
+		return !slices.ContainsFunc(r.Either, func(alternative Rule) bool { return !alternative.conditional() })
+	}
+	// Despite its name, skip_unless skips nothing. It is required_if.
+	return strings.HasPrefix(r.Name, "required_") || strings.HasPrefix(r.Name, "excluded_") || r.Name == "skip_unless"
 }
 
 // siblings returns the Go names of the other fields that r reads.
 func (r Rule) siblings() []string {
+	if r.custom && len(r.Either) == 0 {
+		return nil // whatever it reads, its parameter need not say
+	}
 	var names []string
 	switch r.Name {
+	case "unique":
+		if r.onScalar && r.Param != "" {
+			return []string{r.Param}
+		}
 	case "required_if", "required_unless", "excluded_if", "excluded_unless", "skip_unless":
 		// The parameter alternates between a field and its value.
 		for pair := range slices.Chunk(r.Words(), 2) {
@@ -94,3 +118,35 @@ func (r Rule) siblings() []string {
 }
 
 func (r Rule) readsSiblings() bool { return len(r.siblings()) > 0 }
+
+// dependsOnCall reports whether r's verdict on a value may differ between calls.
+// A custom rule can read siblings, the context or a database.
+func (r Rule) dependsOnCall() bool { return r.custom || r.readsSiblings() }
+
+// sameAs compares two rules by meaning, whatever their spelling.
+func (r Rule) sameAs(other Rule) bool {
+	return r.Name == other.Name && r.Param == other.Param && slices.EqualFunc(r.Either, other.Either, Rule.sameAs)
+}
+
+// notOnlyForText lists the built-in rules that apply to more than strings,
+// beside the comparisons and those that read other fields.
+var notOnlyForText = []string{
+	"required", "isdefault", "oneof", "noneof", "unique",
+	"boolean", "numeric", "number", "latitude", "longitude", "port", "json", "luhn_checksum",
+	"country_code", "eu_country_code", "iso3166_1_alpha_numeric", "iso3166_1_alpha_numeric_eu", "iso4217_numeric",
+}
+
+// misreads reports whether r, a built-in rule, is one of the many for strings,
+// and t is none. Most of them then test the text that reflect makes of the value,
+// such as "<netip.Addr Value>". Only those for UUIDs and ULIDs call String.
+func (r Rule) misreads(t reflect.Type) bool {
+	if t.Kind() == reflect.String || t.Kind() == reflect.Interface || r.onStandIn {
+		return false
+	}
+	_, compares := r.Comparison()
+	if compares || r.readsSiblings() || slices.Contains(notOnlyForText, r.Name) {
+		return false
+	}
+	callsString := strings.HasPrefix(r.Name, "uuid") || r.Name == "ulid"
+	return !callsString || !isStringer(t)
+}

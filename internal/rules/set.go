@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 )
 
 // Set is the rules for one value, and by dive for what it contains.
@@ -10,43 +9,8 @@ type Set struct {
 	Rules       []Rule
 	Keys, Items *Set
 	Skip        bool // the tag is "-"
-}
 
-// Parse reads a validate tag. It finds no fault; [Checker.Vet] does.
-func Parse(tag string) *Set {
-	if tag == "" || tag == "-" {
-		return &Set{Skip: tag == "-"}
-	}
-	return parseEntries(strings.Split(tag, ","))
-}
-
-// parseEntries reads "own...,dive,keys,...,endkeys,items...", in which all but
-// the first part may be missing.
-func parseEntries(entries []string) *Set {
-	own, inner, dives := cutAt(entries, "dive")
-	set := &Set{}
-	for _, entry := range own {
-		set.Rules = append(set.Rules, parseRule(entry))
-	}
-	if !dives {
-		return set
-	}
-	if len(inner) > 0 && inner[0] == "keys" {
-		keys, items, _ := cutAt(inner[1:], "endkeys")
-		set.Keys = parseEntries(keys)
-		inner = items
-	}
-	set.Items = parseEntries(inner)
-	return set
-}
-
-// cutAt is [strings.Cut] for the entries of a tag.
-func cutAt(entries []string, separator string) (before, after []string, found bool) {
-	i := slices.Index(entries, separator)
-	if i < 0 {
-		return entries, nil, false
-	}
-	return entries[:i], entries[i+1:], true
+	hasStandIn bool // the validator sees another value in place of this one, or of its items
 }
 
 // Has reports whether the value itself has a rule of this name.
@@ -64,7 +28,7 @@ func (s *Set) Shallow() bool {
 	if s == nil {
 		return false
 	}
-	return s.Skip || slices.ContainsFunc(s.Rules, Rule.stopsAtStruct) || s.Items.Shallow()
+	return s.Skip || s.hasStandIn || slices.ContainsFunc(s.Rules, Rule.stopsAtStruct) || s.Items.Shallow()
 }
 
 // depth returns how many levels of lists and maps the rules dive through.
@@ -73,4 +37,39 @@ func (s *Set) depth() int {
 		return 0
 	}
 	return 1 + s.Items.depth()
+}
+
+// all yields the rules at every depth, to be changed in place.
+func (s *Set) all(yield func(*Rule) bool) {
+	if s == nil {
+		return
+	}
+	for i := range s.Rules {
+		if !yield(&s.Rules[i]) {
+			return
+		}
+	}
+	for _, inner := range []*Set{s.Keys, s.Items} {
+		for rule := range inner.all {
+			if !yield(rule) {
+				return
+			}
+		}
+	}
+}
+
+// entries spells the set as the entries of a tag.
+func (s *Set) entries() []string {
+	var entries []string
+	for _, rule := range s.Rules {
+		entries = append(entries, rule.Text)
+	}
+	if s.Items == nil {
+		return entries
+	}
+	entries = append(entries, "dive")
+	if s.Keys != nil {
+		entries = slices.Concat(entries, []string{"keys"}, s.Keys.entries(), []string{"endkeys"})
+	}
+	return append(entries, s.Items.entries()...)
 }

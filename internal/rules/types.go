@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"time"
 
@@ -20,8 +21,18 @@ func isRecord(t reflect.Type) bool { return t.Kind() == reflect.Struct && !isTim
 
 func isTime(t reflect.Type) bool { return t.ConvertibleTo(reflect.TypeFor[time.Time]()) }
 
-func isText(t reflect.Type) bool {
-	return t.Kind() == reflect.String || t.Implements(reflect.TypeFor[fmt.Stringer]())
+// isStringer reports whether t has a String method but is no string.
+func isStringer(t reflect.Type) bool {
+	return t.Kind() != reflect.String && t.Implements(reflect.TypeFor[fmt.Stringer]())
+}
+
+// isNilable reports whether the validator can find nil in a t.
+func isNilable(t reflect.Type) bool {
+	return mayHoldNoValue(t) || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
+}
+
+func mayHoldNoValue(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface
 }
 
 func isNumeric(t reflect.Type) bool {
@@ -29,14 +40,23 @@ func isNumeric(t reflect.Type) bool {
 	return zero.CanInt() || zero.CanUint() || zero.CanFloat()
 }
 
+// layers yields t, and then what each pointer or container in it holds.
+func layers(t reflect.Type) iter.Seq[reflect.Type] {
+	return func(yield func(reflect.Type) bool) {
+		seen := map[reflect.Type]bool{} // type T []T has no end
+		for layer := t; !seen[layer] && yield(layer) && hasElem(layer); layer = layer.Elem() {
+			seen[layer] = true
+		}
+	}
+}
+
 // innermost returns the type behind all pointers and containers.
 func innermost(t reflect.Type) reflect.Type {
-	seen := map[reflect.Type]bool{} // type T []T has no end
-	for hasElem(t) && !seen[t] {
-		seen[t] = true
-		t = t.Elem()
+	last := t
+	for layer := range layers(t) {
+		last = layer
 	}
-	return t
+	return last
 }
 
 // fieldVisitor returns whether to enter the field's type. path is in JSON names.

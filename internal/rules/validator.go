@@ -8,8 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
+	"runtime"
 	"strings"
+	"unsafe"
 
 	"github.com/go-playground/validator/v10"
 
@@ -23,25 +24,116 @@ import (
 // If the private field goes, the load fails: a guess would leave the service's
 // rules unvetted and out of its schemas.
 func readTagName(validate reflect.Value) (string, error) {
-	field := validate.FieldByName("tagName")
-	if field.Kind() != reflect.String {
+	name, ok := readPrivate[string](validate, "tagName")
+	if !ok {
 		return "", errors.New("the tag name of Validation.Validator cannot be read; " +
 			"use the version of go-playground/validator that mcproc requires")
 	}
-	return field.String(), nil
+	return name, nil
 }
 
-// knows reports whether v has a rule. It lists none, but panics as it parses an
-// unknown one. After omitempty nothing runs on nil, so the rule is only parsed.
+// registry is what has been registered on a validator. Each part can change what
+// a tag means, and none has a getter. The maps are the validator's own.
+type registry struct {
+	aliases   map[string]string
+	mapRules  map[reflect.Type]map[string]string // by Go name; they replace a field's tag
+	typeFuncs map[reflect.Type]validator.CustomTypeFunc
+	functions reflect.Value // a map of a private type; see function
+}
+
+// readRegistry reads the registry of a [validator.Validate].
 //
-// If the rule did run, its failure or panic would fail the load.
-func knows(v *validator.Validate, rule Rule) bool {
-	return safe.Do(func() error { return v.Var(nil, "omitempty,"+rule.Text) }) == nil
+// If a private field changes it reports false. No rule is then advertised, and
+// the validator alone judges each call.
+func readRegistry(validate reflect.Value) (registry, bool) {
+	aliases, hasAliases := readPrivate[map[string]string](validate, "aliases")
+	mapRules, hasMapRules := readPrivate[map[reflect.Type]map[string]string](validate, "rules")
+	typeFuncs, hasTypeFuncs := readPrivate[map[reflect.Type]validator.CustomTypeFunc](validate, "customFuncs")
+	functions := validate.FieldByName("validations")
+	if !hasAliases || !hasMapRules || !hasTypeFuncs || !holdsFunctions(functions) {
+		return registry{}, false
+	}
+	r := registry{aliases: aliases, mapRules: mapRules, typeFuncs: typeFuncs, functions: unlock(functions)}
+	return r, true
 }
 
-// isBuiltIn is false for a rule that runs the service's own code. validateFn
-// comes with the validator, but calls a method of the value.
-func isBuiltIn(rule Rule) bool { return rule.Name != "validateFn" && knows(stock(), rule) }
+func readPrivate[T any](owner reflect.Value, name string) (value T, ok bool) {
+	field := owner.FieldByName(name)
+	if !field.IsValid() {
+		return value, false
+	}
+	return reflect.TypeAssert[T](unlock(field))
+}
+
+// unlock lets reflection read a private field, which must have an address.
+func unlock(field reflect.Value) reflect.Value {
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+}
+
+// function is a rule as the validator keeps it. The two types have one layout.
+type function struct {
+	fn                 validator.FuncCtx
+	runValidationOnNil bool
+}
+
+// holdsFunctions reports whether v maps names to a twin of function.
+func holdsFunctions(v reflect.Value) bool {
+	if v.Kind() != reflect.Map || v.Type().Key() != reflect.TypeFor[string]() {
+		return false
+	}
+	theirs := v.Type().Elem()
+	ours := reflect.TypeFor[function]()
+	if theirs.Kind() != reflect.Struct || theirs.NumField() != ours.NumField() {
+		return false
+	}
+	for i := range ours.NumField() {
+		if theirs.Field(i).Name != ours.Field(i).Name || theirs.Field(i).Type != ours.Field(i).Type {
+			return false
+		}
+	}
+	return true
+}
+
+// function returns the rule that is registered under a name.
+func (r registry) function(name string) (function, bool) {
+	if !r.functions.IsValid() {
+		return function{}, false
+	}
+	entry := r.functions.MapIndex(reflect.ValueOf(name))
+	if !entry.IsValid() {
+		return function{}, false
+	}
+	return *(*function)(shape.Addressable(entry).Addr().UnsafePointer()), true
+}
+
+// isSameAs reports whether f is still the built-in rule that a new validator has
+// under its name. A service may register its own "max" or "email" over it.
+//
+// The validator wraps each rule in a closure that captures only the rule. Go lays
+// that out as two words: the wrapper's code, and the rule. The second is read only
+// if the first is the built-in's, so the closure is known to have it.
+//
+// If two validators stop agreeing here, every rule counts as the service's own,
+// and none becomes a keyword.
+func (f function) isSameAs(builtIn function) bool {
+	if reflect.ValueOf(f.fn).Pointer() != reflect.ValueOf(builtIn.fn).Pointer() {
+		return false
+	}
+	return f.wrapped() == builtIn.wrapped()
+}
+
+func (f function) wrapped() uintptr {
+	type closure struct{ code, captured uintptr }
+	return (*(**closure)(unsafe.Pointer(&f.fn))).captured
+}
+
+// knows reports whether v can parse a tag. It has no method for that, but panics
+// at a fault. After omitempty nothing runs on nil, so the tag is only parsed.
+//
+// If a rule did run, its failure or panic would fail the load.
+func knows(v *validator.Validate, tag string) bool {
+	return safe.Do(func() error { return v.Var(nil, "omitempty,"+tag) }) == nil
+}
 
 // try runs tag on a value, as if it were a field of a zero owner. The error is a
 // panic, which is how the validator says that a rule does not fit a type.
@@ -56,43 +148,65 @@ func (c *Checker) try(value reflect.Value, owner reflect.Type, tag string) (fail
 			return c.validate.VarWithKey("value", value.Interface(), tag+",nostructlevel") != nil
 		}
 		// The other value is where a rule such as gtfield looks for its sibling.
-		return c.validate.VarWithValue(value.Interface(), reflect.New(owner).Interface(), tag) != nil
+		return c.validate.VarWithValue(value.Interface(), reflect.Zero(owner).Interface(), tag) != nil
 	})
 }
 
-// mismatchPanics are how the validator, or the runtime under its unique rule,
-// complains of a value of the wrong type.
-var mismatchPanics = []string{"Bad field type", "hash of unhashable", "dive error"}
+// errMisfit is a panic of the validator's own code. It is how a built-in rule
+// meets a value that it does not apply to, such as a number under ne=none.
+var errMisfit = errors.New("a built-in rule does not apply to the value")
 
-// isTypeMismatch recognises a panic over the content of an interface, which the
-// caller chose and no load could vet. Such panics have no type to test for.
+// guard runs the validator, and turns a panic into errMisfit or a [safe.Panic].
+// Such panics have no type, and many texts, so it goes by where they were raised.
 //
-// If their text changes, the call is still refused, as an internal error.
-func isTypeMismatch(err error) bool {
-	return slices.ContainsFunc(mismatchPanics, func(text string) bool { return strings.Contains(err.Error(), text) })
+// If that cannot be told, the call is still refused, as an internal error.
+func guard(validate func() error) (err error) {
+	defer safe.Recover(&err)
+	defer func() {
+		switch value := recover(); {
+		case value == nil:
+		case raisedByValidator():
+			err = errMisfit
+		default:
+			panic(value) // the stack still shows where it began
+		}
+	}()
+	return validate()
 }
 
-// namespaceIn returns where in a struct of type root a failure lies, in Go
+// raisedByValidator reports whether the panic in progress began in the validator,
+// or in the runtime or reflect on its behalf. A deferred function must call it.
+func raisedByValidator() bool {
+	const ownFrames = 3 // Callers, this function and the deferred one
+	var callers [32]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(ownFrames, callers[:])])
+	for {
+		frame, more := frames.Next()
+		if !more || !actsForItsCaller(frame.Function) {
+			return strings.HasPrefix(frame.Function, reflect.TypeFor[validator.Validate]().PkgPath()+".")
+		}
+	}
+}
+
+// actsForItsCaller goes by a function's full name. The last two are a type's
+// hash and equality, which the compiler writes.
+func actsForItsCaller(function string) bool {
+	for _, prefix := range []string{"runtime.", "reflect.", "internal/", "type:.hash.", "type:.eq."} {
+		if strings.HasPrefix(function, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// namespaceIn returns where in a struct of type root a namespace lies, in Go
 // names: "To[1].Email". The validator gives no path but this text, and starts it
 // with the name of the type, if there is one.
 //
 // A namespace that cannot be followed is reported at the last place that could.
-func namespaceIn(root reflect.Type, failure validator.FieldError) string {
-	return strings.TrimPrefix(failure.StructNamespace(), root.Name()+".")
+func namespaceIn(root reflect.Type, namespace string) string {
+	return strings.TrimPrefix(namespace, root.Name()+".")
 }
 
 // keyInNamespace spells a map's key as the validator does between brackets.
 func keyInNamespace(key reflect.Value) string { return fmt.Sprint(key) }
-
-// standsIn reports whether the validator may check some other value in t's
-// place. It does not tell which types have a custom type function, so under the
-// service's validator any named type may.
-func (c *Checker) standsIn(t reflect.Type) bool {
-	mayHaveTypeFunc := c.own && t.PkgPath() != ""
-	return t.Kind() == reflect.Interface || mayHaveTypeFunc || IsValuer(t)
-}
-
-// IsValuer reports whether t has a method that hands the validator another value.
-func IsValuer(t reflect.Type) bool {
-	return reflect.PointerTo(t).Implements(reflect.TypeFor[validator.Valuer]())
-}

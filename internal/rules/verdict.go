@@ -3,6 +3,7 @@ package rules
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/mcproc/mcproc/internal/shape"
 )
@@ -17,16 +18,24 @@ const (
 	Fails
 )
 
-// Zero judges the zero value of a field, whatever its siblings hold.
-func (c *Checker) Zero(f *shape.Field) Verdict { return c.zero(c.Of(f.Go), f.Go.Type, f.Owner) }
+// Zero judges the zero value of a field, whatever its siblings hold. A rule whose
+// verdict depends on the call counts as passed.
+func (c *Checker) Zero(f *shape.Field) Verdict { return c.zero(c.Of(f), f.Go.Type, f.Owner) }
 
 func (c *Checker) zero(set *Set, t, owner reflect.Type) Verdict {
 	if set.Skip {
 		return Skipped
 	}
+	if mayHoldNoValue(t) || c.standsIn(t) {
+		return c.zeroOfUnseen(set, t, owner)
+	}
 	for _, rule := range set.Rules {
-		if verdict := c.zeroUnder(rule, t, owner); verdict != Passes {
-			return verdict
+		switch {
+		case rule.Name == "omitnil" && !isNilable(t):
+		case rule.Steers():
+			return Skipped
+		case c.refuses(rule, reflect.Zero(t), owner):
+			return Fails
 		}
 	}
 	// Of the containers, only an array has items while it is zero.
@@ -37,27 +46,46 @@ func (c *Checker) zero(set *Set, t, owner reflect.Type) Verdict {
 	return Passes
 }
 
-// zeroUnder judges the zero value of t by one rule.
-func (c *Checker) zeroUnder(rule Rule, t, owner reflect.Type) Verdict {
-	// The validator fails a nil pointer or interface without running the rule.
-	holdsNoValue := t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface
-	isNil := holdsNoValue || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
-
-	switch {
-	case rule.Name == "omitnil" && !isNil:
-		return Passes
-	case rule.Steers(), rule.MaySkip(), rule.Name == "isdefault":
+// zeroOfUnseen judges a nil, or what stands in for a zero value. With those, the
+// order of the rules matters in ways that only the validator can tell, so it is
+// given all the rules that it can run at load.
+func (c *Checker) zeroOfUnseen(set *Set, t, owner reflect.Type) Verdict {
+	var tag []string
+	for i, rule := range set.Rules {
+		switch {
+		case !rule.dependsOnCall():
+			tag = append(tag, rule.Text)
+		case i > 0:
+		case rule.runsOnNil:
+			tag = append(tag, passesEvenNil)
+		case mayHoldNoValue(t):
+			return Fails // the validator fails a nil without running its first rule
+		default:
+			return Skipped
+		}
+	}
+	if len(tag) == 0 {
 		return Skipped
-	case rule.conditional():
-		return Passes
-	case rule.Name == "required", holdsNoValue, c.refuses(rule, reflect.Zero(t), owner):
+	}
+	if t.Kind() == reflect.Interface {
+		t = reflect.PointerTo(t) // a nil interface cannot be handed over as such, and a nil pointer fares alike
+	}
+	if failed, _ := c.try(reflect.Zero(t), owner, strings.Join(tag, ",")); failed {
 		return Fails
 	}
-	return Passes
+	return Skipped
 }
 
-// refuses reports whether rule fails for value, whatever its siblings hold.
+// passesEvenNil is a rule that does nothing: a condition on no fields.
+const passesEvenNil = "required_with"
+
+// refuses reports whether rule fails for value in every call.
 func (c *Checker) refuses(rule Rule, value reflect.Value, owner reflect.Type) bool {
+	return !rule.dependsOnCall() && c.refusesAlone(rule, value, owner)
+}
+
+// refusesAlone reports whether rule fails for value outside any call.
+func (c *Checker) refusesAlone(rule Rule, value reflect.Value, owner reflect.Type) bool {
 	if rule.Steers() || rule.readsSiblings() {
 		return false
 	}
@@ -66,30 +94,38 @@ func (c *Checker) refuses(rule Rule, value reflect.Value, owner reflect.Type) bo
 	return failed
 }
 
-// SkipsZero reports whether the validator skips a "" or 0 in f, and whether a
-// rule that it skips would have refused it.
+// SkipsZero reports whether the validator skips a "" or 0 in f, so that it may be
+// read as f being left out, and whether a rule that it skips would have refused it.
 func (c *Checker) SkipsZero(f *shape.Field) (skips, wouldRefuse bool) {
-	rules := c.Of(f.Go).Rules
-	isPointer := f.Go.Type.Kind() == reflect.Pointer
-	omit := slices.IndexFunc(rules, func(r Rule) bool { return r.OmitsZero(isPointer) })
-	if omit < 0 {
+	set := c.Of(f)
+	omit := set.omitOfZero(f.Go.Type)
+	if omit < 0 || !set.zeroMeansAbsent(omit, f) {
 		return false, false
 	}
 	zero := reflect.Zero(shape.Indirect(f.Go.Type))
-	skipped := rules[omit+1:]
-	return true, slices.ContainsFunc(skipped, func(r Rule) bool { return c.refuses(r, zero, f.Owner) })
+	skipped := set.Rules[omit+1:]
+	return true, slices.ContainsFunc(skipped, func(r Rule) bool { return c.refusesAlone(r, zero, f.Owner) })
 }
 
-// Refusal returns the built-in rule of f that refuses value, if there is one.
+// Refusal returns a rule of f that refuses value in every call, if there is one.
 func (c *Checker) Refusal(f *shape.Field, value reflect.Value) (Rule, bool) {
-	for _, rule := range c.Of(f.Go).Rules {
-		omitted := rule.Omits() && value.IsZero()
-		if omitted || rule.MaySkip() {
+	for _, rule := range c.Of(f).Rules {
+		// Whether a stand-in is empty, the value itself does not tell.
+		if rule.Omits() && (rule.onStandIn || isOmitted(rule, value)) {
 			break
 		}
-		if isBuiltIn(rule) && c.refuses(rule, value, f.Owner) {
+		if c.refuses(rule, value, f.Owner) {
 			return rule, true
 		}
 	}
 	return Rule{}, false
+}
+
+// isOmitted reports whether a rule such as omitempty may let value past the rest.
+func isOmitted(omit Rule, value reflect.Value) bool {
+	if omit.Name != "omitzero" {
+		return value.IsZero()
+	}
+	value = reflect.Indirect(value)
+	return !value.IsValid() || value.IsZero() || (isContainer(value.Type()) && value.Len() == 0)
 }

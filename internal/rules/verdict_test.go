@@ -7,18 +7,24 @@ import (
 
 func TestZero(t *testing.T) {
 	for goType, want := range map[reflect.Type]Verdict{
-		tagged[int]("max=9"):             Passes,
-		tagged[int]("min=1"):             Fails,
-		tagged[int]("omitempty,min=1"):   Skipped,
-		tagged[int]("omitnil,min=1"):     Fails,
-		tagged[[]int]("omitnil,min=1"):   Skipped,
-		tagged[*int]("max=9"):            Fails,
-		tagged[*int]("required_with=S"):  Passes,
-		tagged[int]("gtfield=N"):         Passes,
-		tagged[[2]int]("dive,min=1"):     Fails,
-		tagged[[]int]("dive,min=1"):      Passes,
-		tagged[contact]("-"):             Skipped,
-		tagged[contact]("nostructlevel"): Skipped,
+		tagged[int]("max=9"):                          Passes,
+		tagged[int]("min=1"):                          Fails,
+		tagged[int]("omitempty,min=1"):                Skipped,
+		tagged[int]("omitnil,min=1"):                  Fails,
+		tagged[[]int]("omitnil,min=1"):                Skipped,
+		tagged[*int]("max=9"):                         Fails,
+		tagged[*int]("required_with=S"):               Skipped,
+		tagged[*string]("required_with=S,email"):      Fails,
+		tagged[*string]("required_with=S,excludes=!"): Skipped,
+		tagged[*int]("gtfield=N"):                     Fails,
+		tagged[any]("required"):                       Fails,
+		tagged[any]("omitnil,min=1"):                  Skipped,
+		tagged[int]("skip_unless=S a,min=1"):          Fails,
+		tagged[int]("gtfield=N"):                      Passes,
+		tagged[[2]int]("dive,min=1"):                  Fails,
+		tagged[[]int]("dive,min=1"):                   Passes,
+		tagged[contact]("-"):                          Skipped,
+		tagged[contact]("nostructlevel"):              Skipped,
 	} {
 		if got := NewChecker(nil).Zero(shapeOf(t, goType, true).Field("v")); got != want {
 			t.Errorf("%v: got %v, want %v", goType, got, want)
@@ -47,7 +53,7 @@ func TestRefusalOfZero(t *testing.T) {
 	for rules, want := range map[string]string{
 		"max=9,min=1":           "min=1",
 		"omitempty,min=1":       "",
-		"skip_unless=S a,min=1": "",
+		"skip_unless=S a,min=1": "min=1",
 	} {
 		field := shapeOf(t, tagged[int](rules), true).Field("v")
 		rule, refused := NewChecker(nil).Refusal(field, reflect.ValueOf(0))
@@ -59,7 +65,7 @@ func TestRefusalOfZero(t *testing.T) {
 
 func TestOptional(t *testing.T) {
 	for tag, want := range map[string]bool{"min=1": false, "omitnil": true, "required_with=S": true, "dive,omitempty": false} {
-		if Parse(tag).Optional() != want {
+		if NewChecker(nil).parse(tag).Optional() != want {
 			t.Errorf("%s: Optional is not %v", tag, want)
 		}
 	}

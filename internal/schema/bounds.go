@@ -63,9 +63,14 @@ func applyRange(s *jsonschema.Schema, c rules.Comparison, limit string, value *s
 	if !ok {
 		return false
 	}
-	lower, upper := &s.Minimum, &s.Maximum
-	if c.Exclusive {
-		lower, upper = &s.ExclusiveMinimum, &s.ExclusiveMaximum
+	lower := &s.Minimum
+	upper := &s.Maximum
+	switch {
+	case c.Exclusive && isInteger(value):
+		bound = nextInteger(bound, c) // some clients reject the exclusive keywords
+	case c.Exclusive:
+		lower = &s.ExclusiveMinimum
+		upper = &s.ExclusiveMaximum
 	}
 	if c.Lower {
 		tighten(lower, bound, upwards)
@@ -74,6 +79,16 @@ func applyRange(s *jsonschema.Schema, c rules.Comparison, limit string, value *s
 		tighten(upper, bound, downwards)
 	}
 	return true
+}
+
+// nextInteger returns the first integer that passes an exclusive bound.
+func nextInteger(bound json.Number, c rules.Comparison) json.Number {
+	n, _ := new(big.Int).SetString(string(bound), 10) // parseBound wrote it
+	step := downwards
+	if c.Lower {
+		step = upwards
+	}
+	return json.Number(n.Add(n, big.NewInt(int64(step))).String())
 }
 
 // parseBound reads a parameter as the validator does for the type.

@@ -90,7 +90,7 @@ func (b *builder) inputProperty(
 ) *jsonschema.Schema {
 	set := &rules.Set{}
 	if !at.unruled {
-		set = b.checker.Of(f.Go)
+		set = b.checker.Of(f)
 		at.unruled = set.Shallow()
 	}
 
@@ -130,7 +130,7 @@ func (b *builder) required(f *shape.Field, tag fieldtag.Tag, unruled bool) bool 
 		return true
 	}
 	optionalByType := f.Go.Type.Kind() == reflect.Pointer
-	optionalByTag := f.Omittable || tag.Has("nullable") || b.checker.Of(f.Go).Optional()
+	optionalByTag := f.Omittable || tag.Has("nullable") || b.checker.Of(f).Optional()
 	return !optionalByType && !optionalByTag
 }
 

@@ -35,11 +35,11 @@ func applyRules(s *jsonschema.Schema, set *rules.Set, target ruleTarget) error {
 		if target.escapesAfter(rule) {
 			target.proseOnly = true
 		}
-		impliedRequired := rule.Name == "required" && requiredAddsNothing(target.shape, set)
+		impliedRequired := rule.Name == "required" && rule.HasKeywords() && requiredAddsNothing(target.shape, set)
 		if rule.Steers() || impliedRequired {
 			continue
 		}
-		if target.proseOnly || !applyRule(s, rule, value) {
+		if target.proseOnly || !rule.HasKeywords() || !applyRule(s, rule, value) {
 			annotate(s, rules.Phrase(rule, value.Type, target.owner))
 		}
 	}
@@ -53,8 +53,7 @@ func applyRules(s *jsonschema.Schema, set *rules.Set, target ruleTarget) error {
 // the rules after this one, so that keywords for them would be too strict. An
 // empty value of a key counts as left out, but an empty item cannot.
 func (t ruleTarget) escapesAfter(rule rules.Rule) bool {
-	skipsEmptyItem := t.inside && rule.OmitsZero(t.shape.Kind == shape.Pointer)
-	return skipsEmptyItem || rule.MaySkip()
+	return t.inside && rule.OmitsZero(t.shape.Kind == shape.Pointer)
 }
 
 // applyDive applies the rules for the keys and items of a list or map.
@@ -96,13 +95,13 @@ func requiredAddsNothing(s *shape.Shape, set *rules.Set) bool {
 func demandsPositive(rule rules.Rule) bool {
 	comparison, compares := rule.Comparison()
 	limit, err := strconv.ParseFloat(rule.Param, 64)
-	return compares && err == nil && comparison.OnlyPositive(limit)
+	return compares && rule.HasKeywords() && err == nil && comparison.OnlyPositive(limit)
 }
 
 // travelsAsItself reports whether the JSON value is the one the validator sees.
 func travelsAsItself(s *jsonschema.Schema, value *shape.Shape) bool {
 	jsonType, ok := jsonTypes[value.Kind]
-	return ok && s.Type == jsonType && !rules.IsValuer(value.Type)
+	return ok && s.Type == jsonType
 }
 
 // format is the keyword for a rule on strings. It is a hint: the validator
@@ -149,14 +148,39 @@ func applyRule(s *jsonschema.Schema, rule rules.Rule, value *shape.Shape) bool {
 	switch {
 	case rule.Name == "required" && value.Kind == shape.String:
 		return applyRule(s, notEmpty, value)
-	case rule.Name == "unique" && rule.Param == "" && value.Kind == shape.List:
+	case rule.Name == "unique" && rule.Param == "" && value.Kind == shape.List && equalAsInJSON(value.Elem):
 		s.UniqueItems = true
 		return true
-	case rule.Name == "oneof":
+	case rule.Name == "oneof" && (value.Kind == shape.String || isInteger(value)):
 		narrowEnum(s, rule.Words(), value)
 		return true
 	}
 	return false
+}
+
+// equalAsInJSON reports whether two items that are equal as JSON are equal to the
+// rule "unique" too. It follows one pointer, and then compares with ==.
+func equalAsInJSON(item *shape.Shape) bool {
+	if item.Kind == shape.Pointer {
+		item = item.Elem
+	}
+	return comparesByValue(item)
+}
+
+func comparesByValue(s *shape.Shape) bool {
+	switch s.Kind {
+	case shape.Pointer, shape.Converted, shape.Opaque:
+		return false
+	case shape.Time, shape.Number: // one holds a pointer to its zone, and the other tells 1 from 1.0
+		return false
+	case shape.List:
+		return s.Type.Kind() == reflect.Array && comparesByValue(s.Elem)
+	case shape.Struct:
+		return !slices.ContainsFunc(s.Fields, func(f shape.Field) bool {
+			return f.BehindPointer() || !comparesByValue(f.Shape)
+		})
+	}
+	return true
 }
 
 // narrowEnum limits s to those words that any enum it has also allows.

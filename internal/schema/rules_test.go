@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"reflect"
 	"testing"
 	"time"
@@ -9,7 +10,9 @@ import (
 func TestRulesBecomeKeywords(t *testing.T) {
 	for goType, want := range map[reflect.Type]string{
 		field[int](`validate:"min=1,lte=9"`):                   `{"type":"integer","minimum":1,"maximum":9}`,
-		field[int](`validate:"required,gt=0,lt=0x10"`):         `{"type":"integer","exclusiveMinimum":0,"exclusiveMaximum":16}`,
+		field[int](`validate:"required,gt=0,lt=0x10"`):         `{"type":"integer","minimum":1,"maximum":15}`,
+		field[float64](`validate:"gt=0,lt=1"`):                 `{"type":"number","exclusiveMinimum":0,"exclusiveMaximum":1}`,
+		field[int8](`validate:"gt=-3,lt=999"`):                 `{"type":"integer","minimum":-2,"maximum":127}`,
 		field[uint8](`validate:"min=2,max=999"`):               `{"type":"integer","minimum":2,"maximum":255}`,
 		field[float64](`validate:"eq=1.5"`):                    `{"type":"number","minimum":1.5,"maximum":1.5}`,
 		field[int](`validate:"oneof=1 01 2 2"`):                `{"type":"integer","enum":[1,2]}`,
@@ -39,8 +42,16 @@ func TestRulesWithNoTrueKeywordAreWorded(t *testing.T) {
 			"description":"Must have at most 3 bytes."}`,
 		field[[]int](`validate:"dive,omitempty,min=2"`): `{"type":"array",
 			"items":{"type":"integer","description":"Must be at least 2."}}`,
-		field[int](`validate:"skip_unless=V 1,min=2"`): `{"type":"integer",
-			"description":"Is required when v is \"1\". Must be at least 2."}`,
+		field[int](`validate:"skip_unless=V 1,min=2"`): `{"type":"integer","minimum":2,
+			"description":"Is required when v is \"1\"."}`,
+		field[[]int](`validate:"omitzero,min=2,max=3"`): `{"type":"array","items":{"type":"integer"},"maxItems":3,
+			"description":"Must have at least 2 items."}`,
+		field[int](`validate:"omitempty,min=2" jsonschema:"required"`): `{"type":"integer",
+			"description":"Must be at least 2."}`,
+		field[[]json.Number](`validate:"unique"`): `{"type":"array","items":{"type":"number"},
+			"description":"Must not have the same value twice."}`,
+		field[int](`validate:"structonly,min=2"`): `{"type":"integer"}`,
+		field[int](`validate:"number"`):           `{"type":"integer"}`,
 	} {
 		wantJSON(t, goType, propertyV(t, inputOf(t, goType)), want)
 	}

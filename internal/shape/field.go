@@ -18,6 +18,7 @@ type Field struct {
 	Omittable bool // omitempty or omitzero
 
 	// These are unset in the result of Fields.
+	Parent  *Shape // the outermost struct
 	Shape   *Shape
 	Quoted  bool   // ",string" is in effect
 	Literal string // Name as a JSON string
