@@ -26,6 +26,8 @@ type abilities interface {
 	// inputKey returns the key from under which the transport took Call.Input, or
 	// "". The error says why it could take nothing from there.
 	inputKey() (string, error)
+	// resultLimit returns the most bytes that an output may take, or 0 for any number.
+	resultLimit() int64
 	// beginStream says that what is sent from here on are events.
 	beginStream()
 	// emptyStreamError returns nil if a stream may end with no event.
@@ -45,6 +47,8 @@ type question struct {
 type noAbilities struct{}
 
 func (noAbilities) called() *Endpoint { return nil }
+
+func (noAbilities) resultLimit() int64 { return 0 }
 
 func (noAbilities) ask(context.Context, question) (json.RawMessage, error) {
 	return nil, errNobodyToAsk()

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 
+	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
@@ -136,8 +137,9 @@ func (e *Endpoint) withOutputCheck(call Call) Call {
 		return call
 	}
 	send := call.Send
+	limit := call.transport().resultLimit()
 	call.Send = func(ctx context.Context, v any) error {
-		if err := e.checkOutput(ctx, v); err != nil {
+		if err := e.checkOutput(ctx, v, limit); err != nil {
 			return err
 		}
 		return send(ctx, v)
@@ -145,10 +147,10 @@ func (e *Endpoint) withOutputCheck(call Call) Call {
 	return call
 }
 
-func (e *Endpoint) checkOutput(ctx context.Context, v any) error {
+func (e *Endpoint) checkOutput(ctx context.Context, v any, limit int64) error {
 	switch kind := e.kindOfValue(v); {
 	case kind == OutputValue:
-		return e.checkValue(ctx, v)
+		return e.checkValue(ctx, v, limit)
 	case kind == OutputFile && e.output == OutputValue:
 		return fmt.Errorf("mcproc: the output breaks its schema: it is a %T, not JSON", v)
 	}
@@ -156,13 +158,17 @@ func (e *Endpoint) checkOutput(ctx context.Context, v any) error {
 }
 
 // checkValue holds a JSON output to the schema and the rules, if e checks them.
-func (e *Endpoint) checkValue(ctx context.Context, v any) (err error) {
+// One that is over the transport's limit is refused before it is checked.
+func (e *Endpoint) checkValue(ctx context.Context, v any, limit int64) (err error) {
 	defer safe.Recover(&err)
 	r := e.reflected()
 	if r.outputFits == nil {
 		return nil
 	}
-	data, err := e.wire.marshalWithoutBodies(v)
+	data, err := e.wire.marshalWithoutBodies(v, limit)
+	if errors.Is(err, codec.ErrTooLarge) {
+		return resultTooLarge(limit)
+	}
 	if err != nil {
 		return err
 	}

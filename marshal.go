@@ -5,8 +5,10 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
 	"github.com/mcproc/mcproc/internal/stall"
@@ -15,23 +17,58 @@ import (
 // Marshal encodes an output, an event or an error as encoding/json encodes its
 // address, but with e's conversions, without hidden and write-only keys, with nil
 // slices and maps as [] and {}, and with HTML unescaped. A panic in a marshaler is
-// an error, and so is a value that contains itself.
+// an error, and so is a value that contains itself. Invalid UTF-8 is replaced, also
+// in what a marshaler writes. The first integer beyond 2^53 is logged as a warning.
 //
 // Each [File] in v is passed to file, with its JSON path and its MIME type
 // filled in, and stands as what that returns. If file is nil, a File stands as
 // its content in base64.
 func (e *Endpoint) Marshal(v any, file func(path []string, f File) (any, error)) (data []byte, err error) {
-	defer safe.Recover(&err)
 	ctx, v := stall.Unwrap(v)
-	how := codec.Encoding{File: fileContent(ctx)}
-	if file != nil {
-		how.File = func(path []string, f any) (any, error) { return file(path, f.(File).typed(ctx)) }
-	}
+	return e.marshal(v, codec.Encoding{File: erasedFile(ctx, file), Rounding: e.roundingWatcher()})
+}
+
+// marshal is Marshal with the encoding left to its caller, who may set a limit.
+func (e *Endpoint) marshal(v any, how codec.Encoding) (data []byte, err error) {
+	defer safe.Recover(&err)
 	if e.wire.hasConversions() {
 		v = e.wire.asDeclared(v, e.sentType())
 		how.ErrorData = e.declaredData
 	}
 	return e.wire.codec.Marshal(e.wire.codec.Output, v, how)
+}
+
+// erasedFile adapts Marshal's file to the codec, which does not know the type File.
+func erasedFile(ctx context.Context, file func(path []string, f File) (any, error)) func([]string, any) (any, error) {
+	if file == nil {
+		return fileContent(ctx)
+	}
+	return func(path []string, f any) (any, error) { return file(path, f.(File).typed(ctx)) }
+}
+
+// roundingWarner is an endpoint as it warns of an integer that JavaScript rounds. It
+// waits for such a value, since most 64-bit fields never hold one.
+type roundingWarner Endpoint
+
+func (e *Endpoint) roundingWatcher() codec.RoundingWatcher {
+	if e.wire.warnedOfRounding.Load() {
+		return nil
+	}
+	return (*roundingWarner)(e)
+}
+
+func (w *roundingWarner) MayBeRounded(path issue.Path) {
+	const longest = 200
+	e := (*Endpoint)(w)
+	if e.wire.warnedOfRounding.Swap(true) {
+		return
+	}
+	_ = safe.Do(func() error { // the logger is the user's code, and must not fail the call
+		e.log().Warn(`mcproc: the output has an integer beyond 2^53, which JavaScript clients round; `+
+			`send it as a string, with ",string" in its json tag or with Convert`,
+			"procedure", pathName(e.path), "field", issue.Clip(path.String(), longest))
+		return nil
+	})
 }
 
 // MarshalInput encodes an input as a caller sends it. It is for clients. It is
@@ -75,6 +112,8 @@ type wire struct {
 	// checked is the declared type of the outputs that marshalWithoutBodies gets.
 	// Reflection sets it, before any output can be checked.
 	checked reflect.Type
+
+	warnedOfRounding atomic.Bool
 }
 
 var plainCodec = codec.NewWith(codec.Types{
@@ -116,13 +155,7 @@ func (w *wire) marshalErrorData(v any) ([]byte, error) {
 
 // marshalWithoutBodies encodes an output for a check. Each File stands as an
 // empty string, since its body can be read only once.
-func (w *wire) marshalWithoutBodies(v any) ([]byte, error) {
+func (w *wire) marshalWithoutBodies(v any, limit int64) ([]byte, error) {
 	blank := func([]string, any) (any, error) { return "", nil }
-	return w.codec.Marshal(w.codec.Output, w.asDeclared(v, w.checked), codec.Encoding{File: blank})
-}
-
-// marshalStructured encodes the structured content of a result that a handler
-// built itself. Nil slices and maps stay null there, as the SDK writes them.
-func (w *wire) marshalStructured(ctx context.Context, v any) ([]byte, error) {
-	return w.codec.Marshal(w.codec.Output, v, codec.Encoding{File: fileContent(ctx), NilAsNull: true})
+	return w.codec.Marshal(w.codec.Output, w.asDeclared(v, w.checked), codec.Encoding{File: blank, Limit: limit})
 }

@@ -171,6 +171,8 @@ func (m *mcpCall) completing() (argument, prefix string, ok bool) {
 
 func (m *mcpCall) inputKey() (string, error) { return m.wrapperKey, m.unwrapping }
 
+func (m *mcpCall) resultLimit() int64 { return m.reg.opts.MaxResultBytes }
+
 func (m *mcpCall) beginStream() { m.streaming.Store(true) }
 
 func (m *mcpCall) emptyStreamError() error {

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/budget"
+	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/media"
 	"github.com/mcproc/mcproc/internal/schemadoc"
@@ -90,7 +91,7 @@ func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResu
 	room := budget.Budget{Limit: t.limit}
 	text := &mcp.TextContent{}
 	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
-	data, err := t.Marshal(stall.Within(ctx, v), func(path []string, f File) (any, error) {
+	embed := func(path []string, f File) (any, error) {
 		body, err := room.Read(ctx, f.Body)
 		if err != nil {
 			return nil, err
@@ -98,7 +99,10 @@ func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResu
 		uri := fileURI(path, f.Name)
 		result.Content = append(result.Content, &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, body)})
 		return fileReference{URI: uri, Name: f.Name, MIMEType: f.MIMEType}, nil
-	})
+	}
+	// The value is sent twice: as text and as structured content.
+	how := codec.Encoding{File: erasedFile(ctx, embed), Limit: t.limit/2 + 1, Rounding: t.roundingWatcher()}
+	data, err := t.marshal(v, how)
 	if err != nil {
 		return nil, err
 	}
@@ -121,11 +125,12 @@ func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*
 	result.Meta = maps.Clone(raw.Meta)
 	result.Content = slices.Clone(raw.Content)
 
+	room := budget.Budget{Limit: t.limit}
 	data := json.RawMessage("null")
 	if raw.StructuredContent != nil {
 		// Left to the SDK, this would miss the conversions and show hidden fields.
 		var err error
-		data, err = t.wire.marshalStructured(ctx, raw.StructuredContent)
+		data, err = t.marshalStructured(ctx, raw.StructuredContent, &room)
 		if err != nil {
 			return nil, err
 		}
@@ -133,12 +138,23 @@ func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*
 	}
 	asksForInput := raw.InputRequests != nil || raw.RequestState != ""
 	if !raw.IsError && !asksForInput {
-		if err := t.checkValue(ctx, data); err != nil {
+		if err := t.checkValue(ctx, data, t.limit); err != nil {
 			return nil, err
 		}
 	}
-	room := budget.Budget{Limit: t.limit}
 	return &result, room.Measure(&result)
+}
+
+// marshalStructured encodes the structured content of a result that a handler
+// built itself. Nil slices and maps stay null there, as the SDK writes them.
+func (t toolRenderer) marshalStructured(ctx context.Context, v any, room *budget.Budget) ([]byte, error) {
+	read := func(_ []string, f any) (any, error) { return room.Read(ctx, stall.Reader(ctx, f.(File).body())) }
+	return t.wire.codec.Marshal(t.wire.codec.Output, v, codec.Encoding{
+		File:      read,
+		NilAsNull: true,
+		Limit:     t.limit,
+		Rounding:  t.roundingWatcher(),
+	})
 }
 
 // structured wraps what an older client cannot take bare: anything but an object,

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/budget"
+	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/sdk"
 )
@@ -131,7 +132,7 @@ func (reg *registration) getPrompt(ctx context.Context, p *prompt, request *mcp.
 }
 
 func (p *prompt) render(v any, limit int64) (*mcp.GetPromptResult, error) {
-	result, err := p.resultOf(v)
+	result, err := p.resultOf(v, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +147,7 @@ func (p *prompt) render(v any, limit int64) (*mcp.GetPromptResult, error) {
 	return result, room.Measure(result)
 }
 
-func (p *prompt) resultOf(v any) (*mcp.GetPromptResult, error) {
+func (p *prompt) resultOf(v any, limit int64) (*mcp.GetPromptResult, error) {
 	result := &mcp.GetPromptResult{Description: p.definition.Description}
 	switch v := v.(type) {
 	case nil:
@@ -161,13 +162,13 @@ func (p *prompt) resultOf(v any) (*mcp.GetPromptResult, error) {
 		result.Messages = v
 		return result, nil
 	}
-	text, err := p.textOf(v)
+	text, err := p.textOf(v, limit)
 	result.Messages = []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}}
 	return result, err
 }
 
 // textOf returns the text of an output that is a kind of string.
-func (p *prompt) textOf(v any) (string, error) {
+func (p *prompt) textOf(v any, limit int64) (string, error) {
 	value := reflect.ValueOf(v)
 	if value.Kind() != reflect.String {
 		return "", notAPrompt(value.Type())
@@ -175,7 +176,7 @@ func (p *prompt) textOf(v any) (string, error) {
 	if !p.wire.converts(value.Type()) {
 		return value.String(), nil
 	}
-	data, err := p.Marshal(v, nil)
+	data, err := p.marshal(v, codec.Encoding{Limit: limit})
 	if err != nil {
 		return "", err
 	}

@@ -18,9 +18,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/budget"
+	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/shape"
-	"github.com/mcproc/mcproc/internal/stall"
 	"github.com/mcproc/mcproc/internal/uribind"
 	"github.com/mcproc/mcproc/internal/warning"
 )
@@ -294,7 +294,11 @@ func (r resourceRenderer) render(ctx context.Context, v any, header http.Header)
 		return result, room.Measure(result)
 	}
 	if r.isBytes(reflect.TypeOf(v)) {
-		v = File{Body: bytes.NewReader(reflect.ValueOf(v).Bytes())}
+		content := reflect.ValueOf(v).Bytes()
+		if int64(len(content)) > r.limit {
+			return nil, budget.ErrExceeded
+		}
+		v = File{Body: bytes.NewReader(content)}
 	}
 	var contents *mcp.ResourceContents
 	var err error
@@ -324,7 +328,8 @@ func (r resourceRenderer) fileContents(ctx context.Context, f File, room *budget
 }
 
 func (r resourceRenderer) valueContents(ctx context.Context, v any, room *budget.Budget) (*mcp.ResourceContents, error) {
-	data, err := r.Marshal(stall.Within(ctx, v), func(_ []string, f File) (any, error) { return room.Read(ctx, f.Body) })
+	read := func(_ []string, f File) (any, error) { return room.Read(ctx, f.Body) }
+	data, err := r.marshal(v, codec.Encoding{File: erasedFile(ctx, read), Limit: r.limit})
 	if err != nil {
 		return nil, err
 	}

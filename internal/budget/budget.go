@@ -2,21 +2,23 @@
 //
 // Encoding a result only to measure it would double the cost of every call. So a
 // result is first sized by estimates, each closer and dearer than the last, and
-// is encoded only if it may be near the limit.
+// is encoded only if it may be near the limit: neither surely under it, nor surely over.
 package budget
 
 import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"io"
 	"math"
 	"unicode/utf8"
+
+	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/wellformed"
 )
 
 // ErrExceeded means that a result is over its limit.
-var ErrExceeded = errors.New("the result is over the limit")
+var ErrExceeded = codec.ErrTooLarge
 
 const (
 	// Room for the keys and punctuation around a result's parts.
@@ -103,10 +105,18 @@ func needsLongEscape(r rune) bool {
 
 // Measure encodes a result as the SDK will, and returns [ErrExceeded] if it does
 // not fit. That also runs any marshalers in it here, where a panic is recovered.
+// If one of them writes invalid UTF-8, *result is mended.
 func (b *Budget) Measure(result any) error {
+	if surelyExceeds(result, b.Limit) {
+		return ErrExceeded
+	}
 	data, err := json.Marshal(result)
 	if err != nil {
 		return err
+	}
+	if !utf8.Valid(data) {
+		wellformed.Message(result)
+		data = wellformed.JSON(data)
 	}
 	if int64(len(data)) > b.Limit {
 		return ErrExceeded

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
@@ -25,8 +24,6 @@ const (
 	maxDepth = 5 * maxNesting
 	// watchedDepth is where the encoder starts to pay for finding cycles.
 	watchedDepth = 64
-	// largestKept is the most bytes that a pooled buffer keeps.
-	largestKept = 64 << 10
 )
 
 var (
@@ -43,23 +40,31 @@ type Encoding struct {
 	ErrorData func(envelope any) any
 	// NilAsNull writes nil slices and maps as encoding/json does.
 	NilAsNull bool
+	// Limit, unless it is 0, is the most bytes to write. Encoding stops soon after
+	// it, with [ErrTooLarge].
+	Limit int64
+	// Rounding, if set, is told of an integer that JavaScript may round.
+	Rounding RoundingWatcher
 }
 
 // Marshal encodes v by its shape in set, which is one of c's. It does so as if
 // by address, so marshalers on pointer receivers run.
 func (c *Codec) Marshal(set *shape.Set, v any, how Encoding) ([]byte, error) {
 	e := encoders.Get().(*encoder)
-	*e = encoder{Encoding: how, codec: c, out: e.out[:0], path: e.path[:0]}
-	if err := e.root(set.Of(reflect.TypeFor[any]()), v); err != nil {
-		return nil, fmt.Errorf("encoding %T%s: %w", v, at(e.path), err)
+	*e = encoder{Encoding: how, codec: c, buffer: buffer{limit: how.Limit, out: e.out}, path: e.path}
+	var data []byte
+	err := e.root(set.Of(reflect.TypeFor[any]()), v)
+	if err == nil && !e.fits(0) {
+		err = ErrTooLarge
 	}
-	data := e.out
-	if cap(data) <= largestKept {
-		data = bytes.Clone(data)
-		*e = encoder{out: e.out, path: e.path}
-		encoders.Put(e)
+	if err == nil {
+		data = e.join()
+	} else {
+		err = fmt.Errorf("encoding %T%s: %w", v, at(e.path), err)
 	}
-	return data, nil
+	*e = encoder{buffer: buffer{out: e.release()}, path: e.path[:0]}
+	encoders.Put(e)
+	return data, err
 }
 
 // at words a place for an error.
@@ -76,8 +81,8 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 // encoder writes one value. After an error, path says where it stopped.
 type encoder struct {
 	Encoding
+	buffer
 	codec *Codec
-	out   []byte
 	path  issue.Path
 	depth int
 	open  map[reference]bool // what the encoder is inside of, below watchedDepth
@@ -100,8 +105,6 @@ func referenceTo(s *shape.Shape, v reflect.Value) (reference, bool) {
 	return reference{}, false
 }
 
-func (e *encoder) write(text string) { e.out = append(e.out, text...) }
-
 // root writes v as if by address, under the same options as peer.
 func (e *encoder) root(peer *shape.Shape, v any) error {
 	if v == nil {
@@ -120,17 +123,20 @@ func (e *encoder) value(s *shape.Shape, v reflect.Value, quoted bool) error {
 	if s.Err != nil {
 		return s.Err
 	}
+	if len(e.out) > chunkFull {
+		if err := e.reserve(0); err != nil {
+			return err
+		}
+	}
 	switch s.Kind {
 	case shape.String:
-		e.string(v.String(), quoted)
-		return nil
+		return e.string(v.String(), quoted)
 	case shape.Bool, shape.Int, shape.Uint, shape.Float, shape.Number:
 		return e.scalar(s, v, quoted)
 	case shape.Time:
 		return e.time(v)
 	case shape.Bytes:
-		e.bytes(v)
-		return nil
+		return e.bytes(v)
 	}
 
 	e.depth++
@@ -215,16 +221,17 @@ func (e *encoder) end(bracket byte) {
 
 func (e *encoder) fields(s *shape.Shape, v reflect.Value) error {
 	level := e.begin('{')
-	start := len(e.out)
+	isFirst := true
 	for i := range s.Fields {
 		f := &s.Fields[i]
 		field, present := f.In(v)
 		if !present || (f.Omittable && f.Omits(field)) {
 			continue
 		}
-		if len(e.out) > start {
+		if !isFirst {
 			e.write(",")
 		}
+		isFirst = false
 		e.write(f.Literal)
 		e.write(":")
 		e.path[level].Key = f.Name
@@ -265,6 +272,9 @@ func (e *encoder) entries(s *shape.Shape, v reflect.Value) error {
 		name  string
 		value reflect.Value
 	}
+	if e.mapSurelyTooLarge(s, v) {
+		return ErrTooLarge
+	}
 	entries := make([]entry, 0, v.Len())
 	key := reflect.New(s.Type.Key()).Elem()
 	for next := v.MapRange(); next.Next(); {
@@ -282,7 +292,9 @@ func (e *encoder) entries(s *shape.Shape, v reflect.Value) error {
 		if i > 0 {
 			e.write(",")
 		}
-		e.out = appendString(e.out, entry.name)
+		if err := e.string(entry.name, false); err != nil {
+			return err
+		}
 		e.write(":")
 		e.path[level].Key = entry.name
 		if err := e.value(s.Elem, entry.value, false); err != nil {
@@ -308,13 +320,14 @@ func (e *encoder) keyName(s *shape.Shape, key reflect.Value) (string, error) {
 		return string(text), err
 	}
 
-	start := len(e.out)
-	if err := e.value(s, key, false); err != nil {
+	watcher := e.Rounding
+	e.Rounding = nil // a key is a string, whatever its digits
+	literal, err := e.capture(func() error { return e.value(s, key, false) })
+	e.Rounding = watcher
+	if err != nil {
 		return "", err
 	}
-	literal := jsontext.Value(e.out[start:])
-	e.out = e.out[:start]
-	switch literal.Kind() {
+	switch jsontext.Value(literal).Kind() {
 	case '0':
 		return string(literal), nil
 	case '"':

@@ -6,20 +6,59 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-func (e *encoder) string(text string, quoted bool) {
+// longestPiece is how much of a string is written at once. Escapes can make it six
+// times as long, and it must still fit what is left of a chunk.
+const longestPiece = 1024
+
+func (e *encoder) string(text string, quoted bool) error {
+	if !e.fits(len(text)) {
+		return ErrTooLarge
+	}
 	if quoted {
 		text = string(appendString(nil, text))
 	}
-	e.out = appendString(e.out, text)
+	if len(text) <= longestPiece {
+		e.out = appendString(e.out, text)
+		return nil
+	}
+
+	e.write(`"`)
+	for text != "" {
+		piece := firstPiece(text)
+		text = text[len(piece):]
+		if err := e.reserve(len(piece)); err != nil {
+			return err
+		}
+		start := len(e.out)
+		e.out = appendString(e.out, piece)
+		e.out = append(e.out[:start], e.out[start+1:len(e.out)-1]...) // less its quotes
+	}
+	e.write(`"`)
+	return nil
+}
+
+// firstPiece cuts text between two characters.
+func firstPiece(text string) string {
+	if len(text) <= longestPiece {
+		return text
+	}
+	for end := longestPiece; end > longestPiece-utf8.UTFMax; end-- {
+		if utf8.RuneStart(text[end]) {
+			return text[:end]
+		}
+	}
+	return text[:longestPiece] // it is invalid here, wherever it is cut
 }
 
 // appendString replaces bad UTF-8, and escapes U+2028 and U+2029, as
@@ -38,6 +77,7 @@ func (e *encoder) scalar(s *shape.Shape, v reflect.Value, quoted bool) error {
 	if quoted {
 		e.write(`"`)
 	}
+	start := len(e.out)
 	switch s.Kind {
 	case shape.Bool:
 		e.out = strconv.AppendBool(e.out, v.Bool())
@@ -53,6 +93,9 @@ func (e *encoder) scalar(s *shape.Shape, v reflect.Value, quoted bool) error {
 		e.out = appendFloat(e.out, f, s.Type.Bits())
 	case shape.Number:
 		number := cmp.Or(v.String(), "0")
+		if !e.fits(len(number)) {
+			return ErrTooLarge
+		}
 		if !isNumber(number) {
 			return fmt.Errorf("%q is not a JSON number", number)
 		}
@@ -60,6 +103,8 @@ func (e *encoder) scalar(s *shape.Shape, v reflect.Value, quoted bool) error {
 	}
 	if quoted {
 		e.write(`"`)
+	} else if s.Kind != shape.Float {
+		e.watchRounding(e.out[start:])
 	}
 	return nil
 }
@@ -93,12 +138,17 @@ func (e *encoder) time(v reflect.Value) error {
 	return nil
 }
 
-func (e *encoder) bytes(v reflect.Value) {
+func (e *encoder) bytes(v reflect.Value) error {
 	if e.NilAsNull && v.IsNil() {
 		e.write("null")
-		return
+		return nil
 	}
-	e.write(`"`)
+	size := base64.StdEncoding.EncodedLen(v.Len()) + len(`""`)
+	if err := e.reserve(size); err != nil {
+		return err
+	}
+	e.out = append(slices.Grow(e.out, size), '"')
 	e.out = base64.StdEncoding.AppendEncode(e.out, v.Bytes())
 	e.write(`"`)
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/wellformed"
 )
 
 // legacy holds the options under which the JSON library acts as this package does.
@@ -30,8 +31,13 @@ func (e *encoder) byMethod(s *shape.Shape, v reflect.Value) error {
 	receiver := v.Interface()
 	if s.Kind == shape.Text {
 		text, err := marshalText(receiver)
-		e.out = appendString(e.out, string(text))
-		return err
+		if err != nil {
+			return err
+		}
+		if !e.fits(len(text)) {
+			return ErrTooLarge // before it is copied
+		}
+		return e.string(string(text), false)
 	}
 	if _, ok := receiver.(json.MarshalerTo); ok {
 		return e.byStreamingMethod(s, receiver)
@@ -40,7 +46,23 @@ func (e *encoder) byMethod(s *shape.Shape, v reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	e.out, err = jsontext.AppendFormat(e.out, data, legacy) // checks it, and takes out white space
+	return e.foreignJSON(data)
+}
+
+// foreignJSON writes what a marshaler gave: checked, compact, and valid as UTF-8.
+func (e *encoder) foreignJSON(data []byte) (err error) {
+	size := len(data)
+	if !e.fits(size) {
+		size = compactSize(data)
+	}
+	if err := e.reserve(size); err != nil {
+		return err
+	}
+	start := len(e.out)
+	e.out, err = jsontext.AppendFormat(e.out, wellformed.JSON(data), legacy)
+	if err == nil {
+		e.watchRounding(e.out[start:]) // such as a big.Int
+	}
 	return err
 }
 
@@ -60,7 +82,6 @@ func (e *encoder) byStreamingMethod(s *shape.Shape, receiver any) error {
 		if part == nil {
 			return errors.ErrUnsupported // the library goes on by itself
 		}
-		start := len(e.out)
 		level := len(e.path)
 		for token := range enc.StackPointer().Tokens() {
 			e.path = append(e.path, issue.Key(token))
@@ -69,18 +90,21 @@ func (e *encoder) byStreamingMethod(s *shape.Shape, receiver any) error {
 		if kind, written := enc.StackIndex(enc.StackDepth()); kind == '[' {
 			e.path = append(e.path[:level+enc.StackDepth()-1], issue.Index(int(written)))
 		}
-		if err := e.value(part, v, false); err != nil {
+		literal, err := e.capture(func() error { return e.value(part, v, false) })
+		if err != nil {
 			return final(err)
 		}
-		literal := e.out[start:]
-		e.out = e.out[:start]
 		e.path = e.path[:level]
 		return enc.WriteValue(literal)
 	})
-	data, err := json.Marshal(receiver, legacy, json.WithMarshalers(hook),
+	written := limitedWriter{buffer{limit: e.limit, fullBytes: e.fullBytes}}
+	defer written.release()
+	err := json.MarshalWrite(&written, receiver, legacy, json.WithMarshalers(hook),
 		json.FormatNilSliceAsNull(e.NilAsNull), json.FormatNilMapAsNull(e.NilAsNull))
-	e.out = append(e.out, data...)
-	return err
+	if err != nil {
+		return err
+	}
+	return e.foreignJSON(written.join())
 }
 
 // byMethod decodes a value of an Opaque shape.

@@ -13,13 +13,33 @@ func EventOf(t reflect.Type) reflect.Type {
 	return t.In(0).In(0)
 }
 
-// IsReader reports whether t is an interface that includes io.Reader, or a
-// pointer that implements it and no marshaler.
+// IsReader reports whether t is a stream of bytes, and not a value to encode: it
+// implements io.Reader and no marshaler, or is an interface that includes io.Reader.
+// A type that is plain data but for a Read method is one only behind a pointer.
 func IsReader(t reflect.Type) bool {
 	if !implements[io.Reader](t) {
 		return false
 	}
-	return t.Kind() == reflect.Interface || (t.Kind() == reflect.Pointer && !hasMarshaler(t))
+	switch t.Kind() {
+	case reflect.Interface:
+		return true
+	case reflect.Pointer, reflect.Func, reflect.Chan:
+		return !hasMarshaler(t)
+	case reflect.Struct:
+		return wrapsReader(t) && !hasMarshaler(reflect.PointerTo(t))
+	}
+	return false
+}
+
+// wrapsReader reports whether a struct with a Read method has nothing to show as
+// JSON, or holds a reader, as the result of io.NopCloser does.
+func wrapsReader(t reflect.Type) bool {
+	for field := range t.Fields() {
+		if !isSkipped(field) && (field.IsExported() || field.Anonymous) && implements[io.Reader](field.Type) {
+			return true
+		}
+	}
+	return t.NumField() > 0 && len(Fields(t)) == 0
 }
 
 // IsNothing reports whether t is a struct with no fields and no marshaler.
