@@ -36,6 +36,10 @@ type point struct {
 	Y *int `json:"y,omitempty"`
 }
 
+type bounded struct {
+	N int `json:"n,omitempty" validate:"min=2"`
+}
+
 const (
 	someTexts   = `"";"a";"ab";"2";"abcd";"éé";" a ";"a@b.example";"192.0.2.1";"draft"`
 	someNumbers = `0;1;2;3;4;250;500`
@@ -53,6 +57,7 @@ var sampledKinds = []sampled{
 	sampling[[]string](`[];[""];["ab","ab"];["ab","a@b.example"]`), sampling[[]byte](`"";"YQ==";"e30="`),
 	sampling[map[string]int](`{};{"":0};{"a":2};{"ab":2,"cd":2};{"ab":2,"cd":3}`),
 	sampling[point](`{};{"x":1}`), sampling[*point](`{};{"x":1}`),
+	sampling[contact](`{"email":""};{"email":"a@b.example"}`), sampling[bounded](`{};{"n":0};{"n":1};{"n":2}`),
 	sampling[[]point](`[];[{},{}];[{"y":1},{"y":1}];[{"x":1},{"x":2}]`),
 	sampling[nullableText](`{};{"text":"a"};{"text":"ab"};{"text":"a@b.example"}`), sampling[*nullableText](`{};{"text":"ab"}`),
 	sampling[time.Time](`"2001-01-01T00:00:00Z";"2999-01-01T00:00:00Z"`), sampling[netip.Addr](`"192.0.2.1"`),

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-playground/validator/v10"
 
@@ -138,6 +139,30 @@ func TestAnEmptyMemberOfAnOptionalKeyIsTakenButNotAdvertised(t *testing.T) {
 		got := outcome(call(t, session, "p", `{"plain":"","pointer":"","preset":"","needed":""}`))
 		wantEqual(t, got, `{"pointer":"","preset":"","needed":""}`)
 	}
+}
+
+func TestAZeroStructUnderOmitemptyIsNotChecked(t *testing.T) {
+	type place struct {
+		ID    int       `json:"id" jsonschema:"readOnly"`
+		City  string    `json:"city" validate:"required"`
+		Floor *int      `json:"floor"`
+		Since time.Time `json:"since,omitzero"`
+		Owner contact   `json:"owner"`
+	}
+	session := only(t, modern, mcproc.EchoOf(ruled[place]("omitempty"), nil))
+	zero := encode(place{})
+	for sent, want := range map[string]string{
+		zero:                                    `{"v":` + zero + `,"n":1}`,
+		`{}`:                                    `{"v":` + zero + `,"n":1}`,
+		` { "since" : "0001-01-01T00:00:00Z" }`: `{"v":` + zero + `,"n":1}`,
+		`{"city":"","floor":0,"owner":{"email":""}}`:         "v.city: must not be empty",
+		`{"city":"a","owner":{"email":""}}`:                  `v.owner.email: must be an email address, got ""`,
+		`{"city":"a","owner":{"email":"a@b.example"},"x":0}`: "v.x: unknown key",
+	} {
+		wantContains(t, outcome(call(t, session, "p", `{"v":`+sent+`,"n":1}`)), want)
+	}
+	checked := only(t, modern, mcproc.EchoOf(ruled[place]("omitnil"), nil))
+	wantContains(t, outcome(call(t, checked, "p", `{"v":`+zero+`}`)), "v.city: must")
 }
 
 func TestMapRulesReplaceTags(t *testing.T) {

@@ -17,6 +17,8 @@ type blanks struct {
 	// converted is set if only the field's Convert function can judge "". That
 	// function may look things up, so it is asked only when a caller sends "".
 	converted *shape.Field
+
+	zeroStruct *shape.Shape // an object that spells out the zero value of this struct
 }
 
 // blanksOf works out the blanks of an optional key.
@@ -45,6 +47,8 @@ func (p *planner) blanksOf(at slot) blanks {
 		b.empty = b.empty || ruleRefusesZero || p.refuses(at.node, emptyString)
 	case shape.Int, shape.Uint, shape.Float:
 		b.zero = ruleRefusesZero || p.refuses(at.node, "0")
+	case shape.Struct:
+		b.zeroStruct = zeroStructOf(at)
 	}
 	return b
 }
@@ -64,10 +68,10 @@ func (d *Decoder) decodesEmpty(f *shape.Field) bool {
 }
 
 // isBlank reports whether a value is a caller's way of leaving an optional key
-// out. scalar is nil for an array or an object.
+// out. scalar is nil for an array or an object, which is passed over if it is blank.
 func (w *walker) isBlank(p *property, scalar []byte) bool {
 	if scalar == nil {
-		return false
+		return w.skipZeroStruct(p.blanks.zeroStruct)
 	}
 	switch string(scalar) {
 	case null:

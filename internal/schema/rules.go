@@ -35,7 +35,7 @@ func applyRules(s *jsonschema.Schema, set *rules.Set, target ruleTarget) error {
 		if target.escapesAfter(rule) {
 			target.proseOnly = true
 		}
-		impliedRequired := rule.Name == "required" && rule.HasKeywords() && requiredAddsNothing(target.shape, set)
+		impliedRequired := rule.Name == "required" && requiredAddsNothing(target.shape, set)
 		if rule.Steers() || impliedRequired {
 			continue
 		}
