@@ -123,7 +123,10 @@ func (f function) isSameAs(builtIn function) bool {
 }
 
 func (f function) wrapped() uintptr {
-	type closure struct{ code, captured uintptr }
+	type closure struct {
+		_        uintptr // the code
+		captured uintptr
+	}
 	return (*(**closure)(unsafe.Pointer(&f.fn))).captured
 }
 
