@@ -105,7 +105,11 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 		r.input = document
 		r.fail("input", err)
 	} else {
-		built := schema.Input(s, checker, isSet(v.IgnoreUnknown))
+		build := schema.Input
+		if isSet(v.Strict) {
+			build = schema.StrictInput
+		}
+		built := build(s, checker, isSet(v.IgnoreUnknown))
 		r.input = built.JSON
 		r.warnings = append(r.warnings, built.Warnings...)
 		r.fail("input", built.Errors...)

@@ -56,7 +56,7 @@ func TestTagsGiveSchemas(t *testing.T) {
 			`{"type":"array","items":{"type":"integer","enum":[1,2]},"default":[1],"minItems":1}`},
 		{field[any](`jsonschema:"oneof_type=string;integer"`), required,
 			`{"oneOf":[{"type":"string"},{"type":"integer"}]}`},
-		{field[decimal](`jsonschema:"type=number,minimum=0"`), required, `{"type":"number","minimum":0}`},
+		{field[decimal](`jsonschema:"type=number,minimum=0"`), required, `{"anyOf":[{"type":"number","minimum":0},{"type":"null"}]}`},
 		{field[int](`json:"v,omitempty" validate:"min=1"`), required, `{"type":"integer","minimum":1}`},
 		{field[int](`json:"v,omitempty" validate:"max=9"`), optional, `{"type":"integer","maximum":9}`},
 		{field[int](`validate:"omitempty,min=1,max=100" jsonschema:"default=20"`), optional,
@@ -84,7 +84,7 @@ func TestTagsGiveSchemas(t *testing.T) {
 		{field[[]byte](`validate:"max=3"`), required,
 			`{"type":"string","contentEncoding":"base64","description":"Must have at most 3 bytes."}`},
 		{field[time.Duration](`validate:"min=1s"`), required,
-			`{"type":"integer","minimum":1000000000,"description":"In nanoseconds."}`},
+			`{"type":"integer","minimum":1000000000,"description":"In nanoseconds, or a string such as \"30s\"."}`},
 		{field[colour](`validate:"oneof=0 2"`), required,
 			`{"type":"string","description":"Must be one of \"red\", \"blue\"."}`},
 	} {

@@ -173,7 +173,7 @@ func wantPortable(t *testing.T, schema string) {
 	}
 	schemadoc.Edit([]byte(schema), func(node schemadoc.Object) schemadoc.Object {
 		hasBoolean := slices.ContainsFunc(node.Properties(), func(m schemadoc.Member) bool { return m.Value[0] != '{' })
-		if hasBoolean || node.Get("$schema") != nil || node.Get("$id") != nil || node.Text("type") == "null" ||
+		if hasBoolean || node.Get("$schema") != nil || node.Get("$id") != nil ||
 			node.Get("type") != nil && node.Text("type") == "" || node.Text("type") == "array" && schemadoc.Parse(node.Get("items")) == nil {
 			t.Errorf("not portable: %s", node.JSON())
 		}

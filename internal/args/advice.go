@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	timeForm   = `a date or time such as "2026-03-01" or "2026-03-01T10:00:00Z" (RFC 3339)`
-	base64Form = "a base64 string"
+	timeForm     = `a date or time such as "2026-03-01" or "2026-03-01T10:00:00Z" (RFC 3339)`
+	base64Form   = "a base64 string"
+	durationForm = `a duration such as "30s" or "1h30m", or an integer of nanoseconds`
 
 	notJSON                = "is not valid JSON"
 	notAllowed             = "is not allowed; leave it out"
@@ -123,7 +124,7 @@ func unknownKey(key string, n *node) string {
 // countAdvice returns "" if count lies within the limits.
 func countAdvice(count int, limits countLimits, noun string) string {
 	tooFew := limits.min != nil && count < *limits.min
-	tooMany := limits.max != nil && count > *limits.max
+	tooMany := limits.isExceededBy(count)
 	if !tooFew && !tooMany {
 		return ""
 	}

@@ -2,6 +2,7 @@ package args
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/shape"
@@ -11,8 +12,10 @@ import (
 // and HTML forms fill in every key, and write "" or 0 where they have nothing to
 // say. Such a value counts as absent only where it would otherwise be refused.
 type blanks struct {
-	empty bool // ""
-	zero  bool // 0, in any spelling
+	empty      bool // ""
+	zero       bool // 0, in any spelling
+	null       bool
+	quotedNull bool // "null", which means what null does
 
 	// converted is set if only the field's Convert function can judge "". That
 	// function may look things up, so it is asked only when a caller sends "".
@@ -24,7 +27,12 @@ type blanks struct {
 // blanksOf works out the blanks of an optional key.
 func (p *planner) blanksOf(at slot) blanks {
 	n := at.node.resolved()
-	b := blanks{empty: !n.types.admits(typeString)}
+	takesNoString := !n.types.admits(typeString)
+	b := blanks{empty: takesNoString, quotedNull: takesNoString, null: !p.takesNull(at.node)}
+	if at.node.isUndecided() {
+		b.empty = p.refuses(at.node, emptyString)
+		b.quotedNull = p.refuses(at.node, quotedNull)
+	}
 	if at.field == nil {
 		return b
 	}
@@ -53,6 +61,16 @@ func (p *planner) blanksOf(at slot) blanks {
 	return b
 }
 
+// takesNull reports whether null fits n. Its types may admit null while a union or
+// an enum does not.
+func (p *planner) takesNull(n *node) bool {
+	isCircular := n.resolved().via != nil
+	if isCircular || !n.admitsNull() {
+		return false
+	}
+	return n.fullCheck(true) == nil || !p.refuses(n, null)
+}
+
 func (p *planner) refuses(n *node, literal string) bool {
 	_, err := p.normalize(n, []byte(literal))
 	return err != nil
@@ -67,6 +85,15 @@ func (d *Decoder) decodesEmpty(f *shape.Field) bool {
 	return err == nil
 }
 
+// unquoteNull returns null for the "null" that some models send in its place, and
+// else scalar. In a query it is a word like any other.
+func (w *walker) unquoteNull(p *property, scalar []byte) []byte {
+	if p.blanks.quotedNull && !w.inParams && string(scalar) == quotedNull {
+		return nullLiteral
+	}
+	return scalar
+}
+
 // isBlank reports whether a value is a caller's way of leaving an optional key
 // out. scalar is nil for an array or an object, which is passed over if it is blank.
 func (w *walker) isBlank(p *property, scalar []byte) bool {
@@ -75,14 +102,23 @@ func (w *walker) isBlank(p *property, scalar []byte) bool {
 	}
 	switch string(scalar) {
 	case null:
-		return !p.node.admitsNull()
+		return p.blanks.null
 	case emptyString:
 		if p.blanks.empty {
 			return true
 		}
 		return p.blanks.converted != nil && !w.decodesEmpty(p.blanks.converted)
 	}
-	return p.blanks.zero && spellsZero(scalar)
+	if !p.blanks.zero {
+		return false
+	}
+	return spellsZero(scalar) || (p.node.resolved().isDuration && spellsNoTime(scalar))
+}
+
+// spellsNoTime reports whether a scalar is "0s" or the like.
+func spellsNoTime(scalar []byte) bool {
+	d, err := time.ParseDuration(string(bytes.Trim(scalar, `" `)))
+	return err == nil && d == 0
 }
 
 // spellsZero reports whether a scalar is 0, 0.0, "0" or the like.

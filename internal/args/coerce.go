@@ -5,7 +5,9 @@ package args
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -57,6 +59,16 @@ func (w *walker) coerceString(n *node, literal []byte) {
 		}
 		return
 	}
+	if n.isDuration && n.types.admits(typeNumeric) {
+		if d, err := time.ParseDuration(string(text)); err == nil {
+			w.number(n, strconv.AppendInt(nil, int64(d), 10), literal)
+			return
+		}
+	}
+	if n.types.admits(typeNumeric) && holdsHugeNumber(text) {
+		w.haltOnNumber(literal)
+		return
+	}
 	if truth, ok := booleanIn(text); ok && n.types.admits(typeBoolean) {
 		w.out = append(w.out, truth...)
 		return
@@ -64,11 +76,10 @@ func (w *walker) coerceString(n *node, literal []byte) {
 	if n.admitsOpening(text[0]) {
 		// Keys that appear twice are left to the walk, which can say where.
 		if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
-			document := slices.Clone(text) // the next string overwrites text
-			w.within(document, func() { w.composite(n) })
+			w.embedded(n, text)
 			return
 		}
-		if isMeantAsJSON(text) {
+		if isMeantAsJSON(text) && !w.takesAsWord(n, text) {
 			w.mismatch(n, "a string that is not valid JSON: "+excerpt(literal))
 			return
 		}
@@ -78,6 +89,34 @@ func (w *walker) coerceString(n *node, literal []byte) {
 		return
 	}
 	w.mismatch(n, excerpt(literal))
+}
+
+// JSON in a string is copied to be read, and a string inside it is copied again.
+// These keep all the copies of one input in proportion to it.
+const (
+	embeddedBytesAllowed = 1 << 20
+	embeddedBytesPerByte = 4
+)
+
+// embedded walks the array or object that was sent inside a string.
+func (w *walker) embedded(n *node, text []byte) {
+	w.embeddedBytes += int64(len(text))
+	if w.embeddedBytes > embeddedBytesAllowed+embeddedBytesPerByte*w.inputBytes {
+		w.haltAtRoot(fmt.Sprintf("has JSON in strings that nest more than %d deep; send arrays and objects as they are",
+			embeddedBytesPerByte))
+		return
+	}
+	document := slices.Clone(text) // the next string overwrites text
+	inParams := w.inParams
+	w.inParams = false // it is JSON, wherever it was sent
+	w.within(document, func() { w.composite(n) })
+	w.inParams = inParams
+}
+
+// takesAsWord reports whether text, which only looks like a JSON array, is an item.
+// A query has no quotes, so ?tag=[draft] is the one way to send that string.
+func (w *walker) takesAsWord(n *node, text []byte) bool {
+	return w.inParams && text[0] == '[' && n.items.resolved().types.admits(typeString)
 }
 
 // admitsOpening reports whether first opens an array or object that n admits.

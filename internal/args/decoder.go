@@ -42,6 +42,7 @@ type Decoder struct {
 	opts  Options
 	root  *node
 	rules *rules.Plan
+	costs costs
 }
 
 // NewDecoder prepares a decoder, and finds defaults that break their own rules.
@@ -50,7 +51,7 @@ func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	d := &Decoder{opts: opts}
+	d := &Decoder{opts: opts, costs: costsOf(opts.Shape)}
 	p := planner{Decoder: d, nodes: map[nodeKey]*node{}}
 	d.root = p.node(compiled, opts.Shape, "")
 	p.finish()
@@ -67,30 +68,43 @@ func (d *Decoder) Optional() bool {
 }
 
 // Decode fills the value that target points to. params win over input, and are
-// always coerced. An [issue.List] means bad input; any other error is that of ctx,
+// always coerced. An [issue.List] means bad input. Any other error is that of ctx,
 // or a panic in the service's code.
 func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, target any) (err error) {
 	defer safe.Recover(&err)
-	w := newWalker(d, !d.opts.Strict)
+	w := newWalker(ctx, d, !d.opts.Strict)
 	defer w.release()
-	w.ctx = ctx
-	w.root(input, params)
-	if w.cancelled != nil {
-		return w.cancelled
+	w.check(input, params)
+	if w.err() == nil && w.lacksDefaults() {
+		w = d.withAllDefaults(ctx, w, input, params) // too large for the pool, so not released
 	}
-	if d.rules.Dives() && w.pathBytes > pathBytesAllowed(len(w.out)) {
-		w.halt("has too many values below long or deeply nested keys; shorten the keys, or send fewer items")
-	}
-	if err := w.issues.Err(); err != nil {
+	if err := w.err(); err != nil {
 		return err
 	}
+
 	value := reflect.ValueOf(target).Elem()
 	if len(w.out) > 0 {
-		if err := d.opts.Codec.Decode(d.opts.Shape, w.out, value, false); err != nil {
-			return d.locate(err).Err()
-		}
+		err = d.opts.Codec.DecodeUntilDone(ctx, d.opts.Shape, w.out, value)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil {
+		return d.locate(err).Err()
 	}
 	return d.rules.Check(ctx, value)
+}
+
+// check walks an input, and holds it to the limits on what decoding it may cost.
+func (w *walker) check(input []byte, params url.Values) {
+	w.root(input, params)
+	if w.rules.Dives() && w.pathBytes > pathBytesAllowed(len(w.out)) {
+		w.halt("has too many values below long or deeply nested keys; shorten the keys, or send fewer items")
+	}
+	if w.err() == nil {
+		w.restoreNils()
+		w.measure()
+	}
 }
 
 // decodeAlone decodes one value as it would be in a field of the given shape. The
@@ -109,7 +123,7 @@ func pathBytesAllowed(inputBytes int) int64 { return 16<<20 + 32*int64(inputByte
 func (d *Decoder) Unwrap(arguments []byte) (json.RawMessage, error) {
 	wrapper := &node{types: typeObject, closed: !d.opts.DropUnknown, extra: openNode}
 	wrapper.addProperty(&property{name: WrapperKey, node: openNode})
-	w := newWalker(&Decoder{root: wrapper}, !d.opts.Strict)
+	w := newWalker(context.Background(), &Decoder{root: wrapper}, !d.opts.Strict)
 	defer w.release()
 	w.root(arguments, nil)
 	if err := w.issues.Err(); err != nil {

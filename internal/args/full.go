@@ -32,7 +32,7 @@ func (w *walker) openFullCheck(n *node, scalar []byte) *jsonschema.Schema {
 // value coerced, and with its defaults. It leaves out one that the pass has refused.
 func (w *walker) closeFullCheck(full *jsonschema.Schema, start, issuesBefore int) {
 	w.fullChecks--
-	if len(w.issues) > issuesBefore || w.stopped() {
+	if len(w.issues) > issuesBefore || w.stopped() || w.lacksDefaults() {
 		return
 	}
 	w.cancelled = validate(w.ctx, full, w.out[start:], w.path, &w.issues)

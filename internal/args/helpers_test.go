@@ -64,12 +64,13 @@ func pass(t *testing.T, d *Decoder, input, query string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := newWalker(d, !d.opts.Strict)
+	w := newWalker(t.Context(), d, !d.opts.Strict)
 	defer w.release()
 	w.root([]byte(input), params)
 	if err := w.issues.Err(); err != nil {
 		return err.Error()
 	}
+	w.restoreNils()
 	return string(w.out)
 }
 

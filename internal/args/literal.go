@@ -9,9 +9,12 @@ import (
 // JSON values that the pass looks for.
 const (
 	null        = "null"
+	quotedNull  = `"null"`
 	emptyString = `""`
 	emptyObject = "{}"
 )
+
+var nullLiteral = []byte(null)
 
 // unquote returns the text of a valid JSON string, good until the next call.
 func (w *walker) unquote(quoted []byte) []byte {

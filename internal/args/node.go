@@ -1,6 +1,8 @@
 package args
 
 import (
+	"cmp"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcproc/mcproc/internal/shape"
@@ -49,6 +51,9 @@ type node struct {
 	types typeSet
 	never bool       // the schema false
 	kind  shape.Kind // of the Go value, behind pointers and conversions
+
+	isDuration bool // the Go value is a time.Duration
+	canBeNil   bool // it is a slice or a map
 
 	// via is the schema that stands for this one: the target of a $ref, or
 	// the only branch of a union that is not null.
@@ -110,6 +115,13 @@ func (n *node) admitsNull() bool {
 	return n.nullable || n.types.admits(typeNull)
 }
 
+// isUndecided reports whether n leaves the types that it admits to the full
+// validator, as a union does.
+func (n *node) isUndecided() bool {
+	target := n.resolved()
+	return target.via == nil && target.types == 0 && n.fullCheck(false) != nil
+}
+
 // fullCheck returns the schema that the full validator must check a value
 // against, or nil. The first one along via covers the rest. via must have an end.
 func (n *node) fullCheck(valueIsNull bool) *jsonschema.Schema {
@@ -165,6 +177,14 @@ func (n *node) nodeOf(name string) *node {
 	return openNode
 }
 
+// treatmentOf says what becomes of a key.
+func (n *node) treatmentOf(name string) treatment {
+	if p := cmp.Or(n.byName[name], n.unlisted[name]); p != nil {
+		return p.treatment
+	}
+	return n.treatmentOfOthers()
+}
+
 // treatmentOfOthers says what becomes of a key that n knows nothing of.
 func (n *node) treatmentOfOthers() treatment {
 	switch {
@@ -204,5 +224,8 @@ type property struct {
 type countLimits struct{ min, max *int }
 
 func (l countLimits) isSet() bool { return l.min != nil || l.max != nil }
+
+// isExceededBy reports whether count is over the upper limit.
+func (l countLimits) isExceededBy(count int) bool { return l.max != nil && count > *l.max }
 
 func (l countLimits) isExact() bool { return l.min != nil && l.max != nil && *l.min == *l.max }

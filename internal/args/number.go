@@ -2,10 +2,13 @@ package args
 
 import (
 	"bytes"
+	"errors"
 	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 )
 
 // Exact arithmetic on a number costs time in its length and its exponent,
@@ -70,4 +73,46 @@ func wholeNumber(literal []byte) []byte {
 		return literal
 	}
 	return exact.Num().Append(nil, 10)
+}
+
+// holdsHugeNumber reports whether text has a number beyond the limits, in any form
+// that math/big reads. It may stand among other words, as in "1e999 EUR".
+func holdsHugeNumber(text []byte) bool {
+	endsWord := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.+-", r)
+	}
+	for word := range bytes.FieldsFuncSeq(text, endsWord) {
+		if isHugeNumber(bytes.TrimLeft(word, "+-")) {
+			return true
+		}
+	}
+	return false
+}
+
+// isHugeNumber judges one word, less its sign.
+func isHugeNumber(word []byte) bool {
+	digits := "0123456789_."
+	exponentMarks := "eEpP"
+	if len(word) > 2 && word[0] == '0' {
+		switch word[1] {
+		case 'x', 'X':
+			digits = "0123456789abcdefABCDEF_."
+			word = word[2:]
+		case 'b', 'B', 'o', 'O':
+			word = word[2:]
+		}
+	}
+	rest := bytes.TrimLeft(word, digits)
+	mantissaLength := len(word) - len(rest)
+	if mantissaLength > maxNumberLength {
+		return true
+	}
+	if mantissaLength == 0 || len(rest) == 0 || strings.IndexByte(exponentMarks, rest[0]) < 0 {
+		return false
+	}
+	exponent, err := strconv.Atoi(strings.ReplaceAll(string(rest[1:]), "_", ""))
+	if errors.Is(err, strconv.ErrSyntax) {
+		return false // no number after all
+	}
+	return exponent < -maxExponent || exponent > maxExponent // one out of range is clamped
 }

@@ -13,8 +13,8 @@ type openObject struct {
 	count int // of the members written so far
 
 	// Params are walked before the input's own members, and win over them.
-	inParams    bool
-	setByParams map[string]bool
+	takingParams bool
+	setByParams  map[string]bool
 }
 
 func (w *walker) object(n *node) {
@@ -41,9 +41,11 @@ func (w *walker) paramMembers(o *openObject) {
 
 	coerce := w.coerce
 	w.coerce = true // they were strings on the wire, whatever their type
-	o.inParams = true
+	w.inParams = true
+	o.takingParams = true
 	w.within(params, func() { w.members(o) })
-	o.inParams = false
+	o.takingParams = false
+	w.inParams = false
 	w.coerce = coerce
 }
 
@@ -75,6 +77,9 @@ func (w *walker) members(o *openObject) {
 			w.member(o, p, scalar)
 		}
 		w.leave()
+		if o.keyCount.isExceededBy(o.count) {
+			w.checkExcess(o.count, o.keyCount, "key")
+		}
 	}
 	if !w.stopped() {
 		w.delimiter()
@@ -84,7 +89,7 @@ func (w *walker) members(o *openObject) {
 // member drops, refuses or takes one member.
 func (w *walker) member(o *openObject, p *property, scalar []byte) {
 	overridden := o.setByParams[p.name]
-	if o.inParams {
+	if o.takingParams {
 		o.setByParams[p.name] = true
 	}
 	if overridden || p.treatment == dropKey {
@@ -98,11 +103,18 @@ func (w *walker) member(o *openObject, p *property, scalar []byte) {
 	}
 
 	if p.index != notListed {
-		mayBeBlank := w.coerce && !p.required
-		if mayBeBlank && w.isBlank(p, scalar) {
-			return
+		if w.coerce && !p.required {
+			scalar = w.unquoteNull(p, scalar)
+			if w.isBlank(p, scalar) {
+				return
+			}
 		}
 		w.seen[o.base+p.index] = true
+	}
+	if o.keyCount.isExceededBy(o.count + 1) {
+		o.count++
+		w.skip(scalar)
+		return
 	}
 	if o.names != nil {
 		w.checkKey(o.names, p.quotedName)
@@ -153,8 +165,7 @@ func (w *walker) fillIn(o *openObject) {
 			continue
 		}
 		if p.fallback != nil {
-			w.writeKey(o, p)
-			w.out = append(w.out, p.fallback...)
+			w.writeDefault(o, p)
 		} else if p.required {
 			w.enter(issue.Key(p.name))
 			w.refuse(missing(p.node))

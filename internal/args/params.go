@@ -1,7 +1,13 @@
 package args
 
+// Params are written as JSON made of strings, for the walk to coerce. A repeated
+// key is a list, and a[b] nests. No tree is built of them: they are sorted, one
+// level at a time, and nothing is done below a key that the input does not have.
+
 import (
-	"maps"
+	"bytes"
+	"cmp"
+	"iter"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,150 +17,186 @@ import (
 	"github.com/mcproc/mcproc/internal/issue"
 )
 
-// param is a tree of values that were strings on the wire.
+// param is one key with its values, which were strings on the wire.
 type param struct {
-	values   []string
-	list     bool // written name[]
-	children map[string]*param
+	name   string // the part of the key at hand: a, then b, then c for a[b][c]
+	rest   string // the parts below it, joined by "]["
+	nested bool   // there are such parts, if only an empty one
+	list   bool   // the key ends in []
+	values []string
 }
 
-// encodeParams writes params as JSON made of strings, for the walk to coerce.
-// A repeated key is a list, and a[b] nests.
-func (w *walker) encodeParams(params url.Values) []byte {
+// parseParam splits a key at its first bracket, unless the input has that very key.
+func parseParam(key string, values []string, root *node) param {
+	head, rest, opened := strings.Cut(key, "[")
+	rest, closed := strings.CutSuffix(rest, "]")
+	hasBrackets := head != "" && opened && closed
+	if !hasBrackets || root.knows(key) {
+		return param{name: key, values: values}
+	}
+	if rest == "" {
+		return param{name: head, list: true, values: values}
+	}
+	rest, list := strings.CutSuffix(rest, "][")
+	return param{name: head, rest: rest, nested: true, list: list, values: values}
+}
+
+// byName yields the params that share a name, in the order of their names.
+func byName(params []param, compare func(a, b string) int) iter.Seq2[string, []param] {
+	slices.SortFunc(params, func(a, b param) int { return compare(a.name, b.name) })
+	return func(yield func(string, []param) bool) {
+		for len(params) > 0 {
+			name := params[0].name
+			end := slices.IndexFunc(params, func(p param) bool { return p.name != name })
+			if end < 0 {
+				end = len(params)
+			}
+			if !yield(name, params[:end]) {
+				return
+			}
+			params = params[end:]
+		}
+	}
+}
+
+// encodeParams returns the JSON of a query, or nil if it holds nothing for the input.
+func (w *walker) encodeParams(query url.Values) []byte {
 	n := w.Decoder.root.resolved()
-	tree := &param{}
-	for key, values := range params {
+	params := make([]param, 0, len(query))
+	for key, values := range query {
 		if len(values) > 0 {
-			tree.insert(splitKey(key, n), values)
+			params = append(params, parseParam(key, values, n))
 		}
 	}
 	if w.TakesObject() {
-		return w.encodeParam(nil, tree, n)
+		return w.encodeKeyed(nil, params, n)
 	}
 
 	// Any other input stands under one key.
-	for name := range tree.children {
-		if name != WrapperKey && !w.opts.DropUnknown {
-			w.refuse("goes under the key " + strconv.Quote(WrapperKey) + ", and there are no others")
-			return nil
-		}
-	}
-	wrapped := tree.children[WrapperKey]
-	if wrapped == nil {
+	isOther := func(p param) bool { return p.name != WrapperKey }
+	if !w.opts.DropUnknown && slices.ContainsFunc(params, isOther) {
+		w.refuse("goes under the key " + strconv.Quote(WrapperKey) + ", and there are no others")
 		return nil
 	}
-	return w.encodeParam(nil, wrapped, n)
+	params = slices.DeleteFunc(params, isOther)
+	if len(params) == 0 {
+		return nil
+	}
+	return w.encodeValue(nil, params, n)
 }
 
-// splitKey turns a[b][c] into its names, unless the input has that very key.
-func splitKey(key string, root *node) []string {
-	head, rest, opened := strings.Cut(key, "[")
-	rest, closed := strings.CutSuffix(rest, "]")
-	isNested := head != "" && opened && closed
-	if !isNested || root.knows(key) {
-		return []string{key}
-	}
-	// One name past the limit is enough for the walk to refuse the depth.
-	return append([]string{head}, strings.SplitN(rest, "][", maxDepth+1)...)
-}
-
-// insert adds values at the end of a path of names. An empty last name comes
-// from a[], which asks for a list.
-func (p *param) insert(names []string, values []string) {
-	last := len(names) - 1
-	bracketed := last > 0 && names[last] == ""
-	if bracketed {
-		names = names[:last]
-	}
-	for _, name := range names {
-		p = p.child(name)
-	}
-	// Those of a come before those of a[], whichever the map gives first.
-	if bracketed {
-		p.list = true
-		p.values = append(p.values, values...)
-	} else {
-		p.values = slices.Concat(values, p.values)
-	}
-}
-
-// child returns the child of that name, adding it if it is new.
-func (p *param) child(name string) *param {
-	if p.children == nil {
-		p.children = map[string]*param{}
-	}
-	if p.children[name] == nil {
-		p.children[name] = &param{}
-	}
-	return p.children[name]
-}
-
-// encodeParam appends p as JSON. Only n can tell whether a[0] is an item or a key.
-func (w *walker) encodeParam(out []byte, p *param, n *node) []byte {
+// encodeValue appends the params of one name as a value for n.
+func (w *walker) encodeValue(out []byte, params []param, n *node) []byte {
+	w.pollContext()
+	hasKeys := slices.ContainsFunc(params, func(p param) bool { return p.nested })
+	hasValues := slices.ContainsFunc(params, func(p param) bool { return !p.nested })
 	switch {
-	case p.values != nil && p.children != nil:
+	case hasKeys && hasValues:
 		w.refuse("is given both as a value and with keys in brackets; send one form")
 		return out
-	case len(p.values) == 1 && !p.list:
-		return w.encodeText(out, p.values[0])
-	case p.values != nil:
-		return w.encodeRepeated(out, p.values)
-	case n.types == typeArray && p.isIndexed():
-		return w.encodeIndexed(out, p, n)
+	case hasValues:
+		return w.encodeValues(out, params)
+	case !n.types.admits(typeObject | typeArray):
+		return append(out, emptyObject...) // the walk refuses it, whatever is inside
+	case !w.mayNest():
+		return out
 	}
-	return w.encodeKeyed(out, p, n)
+
+	for i := range params {
+		p := &params[i]
+		p.name, p.rest, p.nested = strings.Cut(p.rest, "][")
+	}
+	// Only n can tell whether a[0] is an item or a key.
+	if n.types != typeArray {
+		return w.encodeKeyed(out, params, n)
+	}
+	if isIndexed(params) {
+		return w.encodeIndexed(out, params, n.items.resolved())
+	}
+	return w.encodeKeyed(out, params, n.items.resolved()) // the walk makes it a list of one
 }
 
-// encodeRepeated appends a=x&a=y as an array.
-func (w *walker) encodeRepeated(out []byte, values []string) []byte {
-	out = append(out, '[')
-	for i, value := range values {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = w.encodeText(out, value)
+// encodeValues appends a=x as a string, and a=x&a=y or a[]=x as an array.
+func (w *walker) encodeValues(out []byte, params []param) []byte {
+	if first := params[0]; len(params) == 1 && len(first.values) == 1 && !first.list {
+		return w.encodeText(out, first.values[0])
 	}
-	return append(out, ']')
+	// There are two at most, a and a[]. That is their order, whichever the map gave first.
+	if params[0].list {
+		slices.Reverse(params)
+	}
+	out = append(out, '[')
+	for _, p := range params {
+		for _, value := range p.values {
+			out = append(w.encodeText(out, value), ',')
+		}
+	}
+	return closeWith(out, ']')
 }
 
 // encodeIndexed appends a[0]=x&a[1]=y as an array.
-func (w *walker) encodeIndexed(out []byte, p *param, n *node) []byte {
+func (w *walker) encodeIndexed(out []byte, params []param, item *node) []byte {
 	out = append(out, '[')
-	for i := range len(p.children) {
-		if i > 0 {
-			out = append(out, ',')
+	index := 0
+	for _, group := range byName(params, compareIndexes) {
+		if w.stopped() {
+			break
 		}
-		w.enter(issue.Index(i))
-		out = w.encodeParam(out, p.children[strconv.Itoa(i)], n.items.resolved())
+		w.enter(issue.Index(index))
+		out = append(w.encodeValue(out, group, item), ',')
 		w.leave()
+		index++
 	}
-	return append(out, ']')
+	return closeWith(out, ']')
 }
 
 // encodeKeyed appends a[b]=x&a[c]=y as an object.
-func (w *walker) encodeKeyed(out []byte, p *param, n *node) []byte {
+func (w *walker) encodeKeyed(out []byte, params []param, n *node) []byte {
 	out = append(out, '{')
-	for i, name := range slices.Sorted(maps.Keys(p.children)) {
-		if i > 0 {
-			out = append(out, ',')
+	refused := 0
+	for name, group := range byName(params, strings.Compare) {
+		// The walk stops once it has refused that many.
+		if w.stopped() || refused == issue.Max {
+			break
+		}
+		treatment := n.treatmentOf(name)
+		if treatment == dropKey {
+			continue
 		}
 		w.enter(issue.Key(strings.ToValidUTF8(name, "\uFFFD")))
-		out = w.encodeText(out, name)
-		out = append(out, ':')
-		out = w.encodeParam(out, p.children[name], n.nodeOf(name).resolved())
+		out = append(w.encodeText(out, name), ':')
+		if treatment == refuseKey {
+			out = append(out, null...) // the walk needs only the key
+			refused++
+		} else {
+			out = w.encodeValue(out, group, n.nodeOf(name).resolved())
+		}
+		out = append(out, ',')
 		w.leave()
 	}
-	return append(out, '}')
+	return closeWith(out, '}')
 }
 
-// isIndexed reports whether the keys are 0, 1, 2 and so on, with no gap.
-func (p *param) isIndexed() bool {
-	for i := range len(p.children) {
-		if p.children[strconv.Itoa(i)] == nil {
+// closeWith ends an array or object, each of whose members has a comma after it.
+func closeWith(out []byte, delimiter byte) []byte {
+	return append(bytes.TrimSuffix(out, []byte(",")), delimiter)
+}
+
+// compareIndexes orders the names 0, 1, 2 and so on by their value.
+func compareIndexes(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+}
+
+// isIndexed reports whether the names are 0, 1, 2 and so on, with no gap.
+func isIndexed(params []param) bool {
+	index := 0
+	for name := range byName(params, compareIndexes) {
+		if name != strconv.Itoa(index) {
 			return false
 		}
+		index++
 	}
-	return len(p.children) > 0
+	return true
 }
 
 func (w *walker) encodeText(out []byte, text string) []byte {

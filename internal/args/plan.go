@@ -1,11 +1,15 @@
 package args
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -48,9 +52,6 @@ func (p *planner) node(s *jsonschema.Schema, goShape *shape.Shape, path string) 
 		// The schema ends here, but the walk must still reach the withheld keys.
 		s = emptySchema
 	}
-	if goShape != nil {
-		goShape = goShape.Wire()
-	}
 	key := nodeKey{s, goShape}
 	if n := p.nodes[key]; n != nil {
 		return n
@@ -58,7 +59,10 @@ func (p *planner) node(s *jsonschema.Schema, goShape *shape.Shape, path string) 
 	n := plainKeywords(s)
 	p.nodes[key] = n // before its parts, which may lead back to it
 	if goShape != nil {
+		n.canBeNil = canBeNil(goShape) // not behind a pointer, which null would leave nil in its place
+		goShape = goShape.Wire()
 		n.kind = goShape.Kind
+		n.isDuration = goShape.Type == reflect.TypeFor[time.Duration]()
 	}
 
 	enumIsEnforced := n.takeEnum(s)
@@ -231,8 +235,9 @@ func (p *planner) checkDefault(at slot) error {
 
 // normalize runs the pass over one value, with coercion.
 func (p *planner) normalize(n *node, value []byte) ([]byte, error) {
-	w := newWalker(p.Decoder, true)
+	w := newWalker(context.Background(), p.Decoder, true)
 	defer w.release()
+	w.defaultsRoom = math.MaxInt64 // no caller can make these many
 	w.within(value, func() { w.value(n) })
 	return slices.Clone(w.out), w.issues.Err()
 }

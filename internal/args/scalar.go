@@ -49,9 +49,13 @@ func (w *walker) numberFits(literal []byte) bool {
 	if withinLimits(literal) {
 		return true
 	}
+	w.haltOnNumber(literal)
+	return false
+}
+
+func (w *walker) haltOnNumber(literal []byte) {
 	w.halt(fmt.Sprintf("must be a number of at most %d characters and an exponent of at most %d, got %s",
 		maxNumberLength, maxExponent, excerpt(literal)))
-	return false
 }
 
 // number checks a JSON number. sent is how the caller wrote it.

@@ -15,7 +15,8 @@ func (w *walker) root(input []byte, params url.Values) {
 	if len(params) > 0 {
 		w.params = w.encodeParams(params)
 	}
-	if len(w.issues) > 0 {
+	w.inputBytes = int64(len(input) + len(w.params))
+	if w.err() != nil {
 		return // what was encoded has gaps, and is no JSON
 	}
 
@@ -31,6 +32,9 @@ func (w *walker) root(input []byte, params url.Values) {
 		input = w.params
 		w.params = nil
 		w.coerce = true
+		w.inParams = true
+	case string(input) == null && w.coerce && n.canBeNil:
+		// A nil slice, which the walk judges.
 	case absent:
 		if !w.Optional() {
 			w.refuse(missing(n))
@@ -49,6 +53,8 @@ func (w *walker) isAbsent(n *node, input []byte) bool {
 		return !n.admitsNull()
 	case emptyString:
 		return w.coerce && !n.resolved().types.admits(typeString)
+	case quotedNull:
+		return w.coerce && w.Optional() && !n.resolved().types.admits(typeString)
 	}
 	return false
 }
@@ -65,6 +71,7 @@ func (w *walker) walk(n *node, scalar []byte) {
 	start := len(w.out)
 	issuesBefore := len(w.issues)
 	w.values++
+	w.pollContext()
 
 	target := n.resolved()
 	isCircular := target.via != nil
@@ -79,6 +86,8 @@ func (w *walker) walk(n *node, scalar []byte) {
 		w.skip(scalar)
 	case isNull && n.admitsNull():
 		w.out = append(w.out, scalar...)
+	case isNull && w.coerce && n.canBeNil:
+		w.nilValue(target)
 	case scalar != nil:
 		w.scalar(target, scalar)
 	default:
@@ -117,13 +126,18 @@ func (w *walker) array(n *node) {
 	w.out = append(w.out, '[')
 	count := 0
 	for !w.stopped() && w.dec.PeekKind() != ']' {
-		if count > 0 {
+		count++
+		if n.itemCount.isExceededBy(count) {
+			w.ok(w.dec.SkipValue())
+			w.checkExcess(count, n.itemCount, "item")
+			continue
+		}
+		if count > 1 {
 			w.out = append(w.out, ',')
 		}
-		w.enter(issue.Index(count))
+		w.enter(issue.Index(count - 1))
 		w.value(n.items)
 		w.leave()
-		count++
 	}
 	if w.stopped() || !w.delimiter() {
 		return
@@ -135,5 +149,14 @@ func (w *walker) array(n *node) {
 func (w *walker) checkCount(count int, limits countLimits, noun string) {
 	if advice := countAdvice(count, limits, noun); advice != "" {
 		w.refuse(advice)
+	}
+}
+
+// checkExcess ends the walk in a list or map that is far too long. What lies past
+// the limit is only counted, for the advice, and even that has an end.
+func (w *walker) checkExcess(count int, limits countLimits, noun string) {
+	const mostCounted = 1000
+	if count-*limits.max > mostCounted {
+		w.halt(countAdvice(count, limits, noun) + " or more")
 	}
 }

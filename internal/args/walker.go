@@ -19,20 +19,28 @@ const maxDepth = 128
 // walker makes the one pass over arguments, writing their checked form to out.
 type walker struct {
 	*Decoder
-	dec    *jsontext.Decoder
-	coerce bool   // a value of the wrong type may be read as the right one
-	params []byte // a JSON object that wins over the root's members
+	ctx      context.Context
+	dec      *jsontext.Decoder
+	coerce   bool   // a value of the wrong type may be read as the right one
+	params   []byte // a JSON object that wins over the root's members
+	inParams bool   // the values at hand were strings on the wire
 
 	out    []byte
 	text   []byte // scratch for the string at hand
 	seen   []bool // for each open object, its properties so far
+	nils   []int  // where in out a null belongs; see nilValue
 	path   issue.Path
 	issues issue.List
 	halted bool // the input cannot be read any further
 
-	ctx        context.Context
-	cancelled  error // of ctx, if that ended the walk
+	cancelled  error // the context's error, if that halted the walk
+	steps      int   // since the walk began, for pollContext
 	fullChecks int   // how many of the open values await the full validator
+
+	inputBytes    int64 // of the input and its params
+	embeddedBytes int64 // of the JSON found inside strings
+	defaultBytes  int64 // of the defaults that are due
+	defaultsRoom  int64 // past this they are counted, but not written
 
 	// These measure what the validator would spend on spelling out paths.
 	values    int64 // how many have been walked
@@ -50,10 +58,11 @@ var (
 	sources = sync.Pool{New: func() any { return new(source) }}
 )
 
-func newWalker(d *Decoder, coerce bool) *walker {
+func newWalker(ctx context.Context, d *Decoder, coerce bool) *walker {
 	w := walkers.Get().(*walker)
+	w.ctx = ctx
+	w.defaultsRoom = defaultsWrittenUnchecked
 	w.Decoder = d
-	w.ctx = context.Background()
 	w.coerce = coerce
 	return w
 }
@@ -82,8 +91,41 @@ func (w *walker) halt(advice string) {
 	w.halted = true
 }
 
+// haltAtRoot is halt for a fault of the input as a whole.
+func (w *walker) haltAtRoot(advice string) {
+	if !w.halted {
+		w.issues.Add(nil, advice)
+	}
+	w.halted = true
+}
+
+// pollContext halts the walk if its call has ended. It is called for each value,
+// and looks only now and then.
+func (w *walker) pollContext() {
+	const stepsBetweenLooks = 256
+	w.steps++
+	if w.steps%stepsBetweenLooks == 0 && w.ctx.Err() != nil {
+		w.cancelled = w.ctx.Err()
+		w.halted = true
+	}
+}
+
+// err returns why the walk failed, or nil.
+func (w *walker) err() error {
+	if w.cancelled != nil {
+		return w.cancelled
+	}
+	return w.issues.Err()
+}
+
 // mismatch refuses a value that is not what n expects.
-func (w *walker) mismatch(n *node, got string) { w.refuse(mustBe(expected(n), got)) }
+func (w *walker) mismatch(n *node, got string) {
+	want := expected(n)
+	if w.coerce && n.isDuration && n.types == typeInteger && n.enum == nil {
+		want = durationForm
+	}
+	w.refuse(mustBe(want, got))
+}
 
 // ok halts the walk on a decoder's error.
 func (w *walker) ok(err error) bool {
@@ -157,8 +199,7 @@ func (w *walker) delimiter() bool {
 func (w *walker) mayNest() bool {
 	if len(w.path) >= maxDepth {
 		// At the root, since the path itself would fill the message.
-		w.issues.Add(nil, fmt.Sprintf("is nested more than %d levels deep; send a flatter value", maxDepth))
-		w.halted = true
+		w.haltAtRoot(fmt.Sprintf("is nested more than %d levels deep; send a flatter value", maxDepth))
 	}
 	return !w.halted
 }

@@ -7,19 +7,28 @@ import (
 	"slices"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// adopt brings a hook's schema into the portable form. Its definitions go
-// inline, but for those on a cycle, which move to the root.
-func (b *builder) adopt(root *jsonschema.Schema) *jsonschema.Schema {
+// adopt brings the schema that a hook gave for s into the portable form. Its
+// definitions go inline, but for those on a cycle, which move to the root.
+func (b *builder) adopt(root *jsonschema.Schema, s *shape.Shape) *jsonschema.Schema {
 	a := adoption{builder: b, hookDefs: root.Definitions, inlining: map[string]*definition{}}
-	return a.visit(root)
+	a.keepsNull = b.input && s.Kind == shape.Opaque
+	adopted := a.visit(root)
+	makePortable(adopted) // whether the value as a whole may be null depends on where it stands
+	return adopted
 }
 
 type adoption struct {
 	*builder
 	hookDefs jsonschema.Definitions
 	inlining map[string]*definition // by their names in hookDefs
+
+	// keepsNull is set for a type that decodes itself. Only its hook knows where
+	// null inside it means more than absence.
+	keepsNull bool
 }
 
 func (a *adoption) visit(s *jsonschema.Schema) *jsonschema.Schema {
@@ -32,7 +41,11 @@ func (a *adoption) visit(s *jsonschema.Schema) *jsonschema.Schema {
 		return a.resolve(s)
 	}
 	replaceChildren(s, a.visit)
+	wasNullable := slices.ContainsFunc(slices.Concat(s.AnyOf, s.OneOf), isNull)
 	makePortable(s)
+	if wasNullable && a.keepsNull {
+		admitNull(s)
+	}
 	return s
 }
 

@@ -27,7 +27,19 @@ type Result struct {
 // Structs are closed unless open is set.
 func Input(s *shape.Shape, checker *rules.Checker, open bool) Result {
 	b := builder{input: true, checker: checker, open: open}
-	b.document(s)
+	return b.arguments(s, place{})
+}
+
+// StrictInput is [Input] for arguments that are not coerced.
+func StrictInput(s *shape.Shape, checker *rules.Checker, open bool) Result {
+	b := builder{input: true, checker: checker, open: open}
+	var root place
+	root.uncoerced = true
+	return b.arguments(s, root)
+}
+
+func (b *builder) arguments(s *shape.Shape, root place) Result {
+	b.document(s, root)
 	if len(b.defs) > 0 {
 		b.warn("", "the input is recursive, and some clients reject $ref; flatten it if they matter")
 	}
@@ -37,7 +49,7 @@ func Input(s *shape.Shape, checker *rules.Checker, open bool) Result {
 // Output returns a schema that every non-nil value of the shape fits.
 func Output(s *shape.Shape) Result {
 	var b builder
-	b.document(s)
+	b.document(s, place{})
 	return b.result
 }
 
@@ -63,18 +75,23 @@ type place struct {
 type circumstances struct {
 	unruled       bool // the validator does not come here
 	unaddressable bool // encoding/json calls no pointer method here
+	uncoerced     bool // a value is taken only as its schema has it
 }
 
 // document builds the whole schema into b.result.
-func (b *builder) document(s *shape.Shape) {
+func (b *builder) document(s *shape.Shape, at place) {
 	b.building = map[definitionKey]*definition{}
 	b.defs = jsonschema.Definitions{}
 
-	root := b.build(s.Deref(), place{})
+	root := b.build(s.Deref(), at)
 	// Clients look for "type" and "properties" at the root, and follow no $ref there.
 	root = b.inline(root)
 	if root.Type == "object" && root.Properties == nil {
 		root.Properties = jsonschema.NewProperties()
+	}
+	if b.input {
+		annotate(root, inputNote(s, at))
+		b.admitNulls(root, s)
 	}
 	root.Definitions = b.defs
 	spellOutEmpty(root)
@@ -149,7 +166,7 @@ func (b *builder) list(s *shape.Shape, at place) *jsonschema.Schema {
 	if !isArray {
 		at.unaddressable = false // a slice's items have an address wherever it stands
 	}
-	list := &jsonschema.Schema{Type: "array", Items: b.build(s.Elem, at)}
+	list := &jsonschema.Schema{Type: "array", Items: b.item(s.Elem, at)}
 	if isArray {
 		list.MinItems = new(uint64(s.Type.Len()))
 		list.MaxItems = new(uint64(s.Type.Len()))
@@ -159,7 +176,7 @@ func (b *builder) list(s *shape.Shape, at place) *jsonschema.Schema {
 
 func (b *builder) dictionary(s *shape.Shape, at place) *jsonschema.Schema {
 	at.unaddressable = !b.input // decoding fills a value of its own, then stores it
-	object := &jsonschema.Schema{Type: "object", AdditionalProperties: b.build(s.Elem, at)}
+	object := &jsonschema.Schema{Type: "object", AdditionalProperties: b.item(s.Elem, at)}
 	key := s.Key.Wire()
 	if b.input && isInteger(key) {
 		object.PropertyNames = quoted(key)
@@ -167,7 +184,16 @@ func (b *builder) dictionary(s *shape.Shape, at place) *jsonschema.Schema {
 	return object
 }
 
-// nullable admits null in an output. Inputs say "optional" instead.
+// item returns the schema of the values in a list or map.
+func (b *builder) item(s *shape.Shape, at place) *jsonschema.Schema {
+	item := b.build(s, at)
+	if b.input {
+		annotate(item, inputNote(s, at))
+	}
+	return item
+}
+
+// nullable admits null in an output. For an input, see admitNulls.
 func (b *builder) nullable(s *jsonschema.Schema) *jsonschema.Schema {
 	if b.input {
 		return s

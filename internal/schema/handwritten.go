@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,7 +29,11 @@ func HandWritten(document json.RawMessage, s *shape.Shape) (json.RawMessage, err
 	if isObject && root.Get("type") == nil {
 		root = root.With("type", schemadoc.String("object"))
 	}
-	return schemadoc.Edit(root.JSON(), spellOutTrue), nil
+	if isObject {
+		root = root.Without("nullable") // arguments and results are always an object
+	}
+	edit := func(node schemadoc.Object) schemadoc.Object { return spellOutNullable(spellOutTrue(node)) }
+	return schemadoc.Edit(root.JSON(), edit), nil
 }
 
 // spellOutTrue writes {} for a property that is true. They mean the same, but
@@ -44,4 +49,19 @@ func spellOutTrue(node schemadoc.Object) schemadoc.Object {
 		}
 	}
 	return node.With("properties", properties.JSON())
+}
+
+// spellOutNullable says in JSON Schema what "nullable":true says in OpenAPI 3.0,
+// from which many schemas are copied. Validators ignore that keyword.
+func spellOutNullable(node schemadoc.Object) schemadoc.Object {
+	jsonType := node.Text("type")
+	if string(node.Get("nullable")) != "true" || jsonType == "" || jsonType == "null" {
+		return node
+	}
+	var members []json.RawMessage
+	isNullMember := func(member json.RawMessage) bool { return string(member) == "null" }
+	if json.Unmarshal(node.Get("enum"), &members) == nil && !slices.ContainsFunc(members, isNullMember) {
+		node = node.With("enum", schemadoc.List(append(members, json.RawMessage("null"))...))
+	}
+	return node.With("type", schemadoc.List(schemadoc.String(jsonType), schemadoc.String("null")))
 }

@@ -60,7 +60,7 @@ func (b *builder) hooked(s *shape.Shape, at place) *jsonschema.Schema {
 	schema := b.aliased(s, at)
 	custom := ownHook(s, replacer.JSONSchema)
 	if schema == nil && custom != nil {
-		schema = b.adopt(clone(custom))
+		schema = b.adopt(clone(custom), s)
 	}
 
 	hook, ok := reflect.TypeAssert[extender](withEmbedded(s.Type))
@@ -73,11 +73,29 @@ func (b *builder) hooked(s *shape.Shape, at place) *jsonschema.Schema {
 	schema = clone(schema) // the hook must not reach invopop's shared FalseSchema
 	lendWithheld(schema, s)
 	hook.JSONSchemaExtend(schema)
-	return b.adopt(clone(schema)) // and we must not change what the hook shares
+	return b.adopt(clone(schema), s) // and we must not change what the hook shares
 }
 
 // aliased returns the schema of the type that JSONSchemaAlias names, or nil.
 func (b *builder) aliased(s *shape.Shape, at place) *jsonschema.Schema {
+	aliasShape := aliasOf(s)
+	if aliasShape == nil {
+		return nil
+	}
+	if s.Kind == shape.Opaque || s.Kind == shape.Text {
+		at.uncoerced = true // the type's own method reads the times and durations inside
+	}
+	for _, err := range aliasShape.Errors() {
+		b.fail(at.path, err)
+	}
+	if s.Routed {
+		aliasShape = routedLike(aliasShape, s)
+	}
+	return b.build(aliasShape, at)
+}
+
+// aliasOf returns the shape of the type that JSONSchemaAlias names, or nil.
+func aliasOf(s *shape.Shape) *shape.Shape {
 	alias := ownHook(s, aliaser.JSONSchemaAlias)
 	if alias == nil {
 		return nil
@@ -86,14 +104,7 @@ func (b *builder) aliased(s *shape.Shape, at place) *jsonschema.Schema {
 	if t == s.Type {
 		return nil
 	}
-	aliasShape := s.Of(t) // under the same conversions
-	for _, err := range aliasShape.Errors() {
-		b.fail(at.path, err)
-	}
-	if s.Routed {
-		aliasShape = routedLike(aliasShape, s)
-	}
-	return b.build(aliasShape, at)
+	return s.Of(t) // under the same conversions
 }
 
 // routedLike returns alias with those of its read-only keys that the routed

@@ -111,3 +111,16 @@ func unitNote(s *shape.Shape) string {
 	}
 	return ""
 }
+
+// inputNote is [unitNote] for an input, where it also says how coercion reads a value.
+func inputNote(s *shape.Shape, at place) string {
+	switch {
+	case at.uncoerced:
+		return unitNote(s)
+	case isDuration(s.Wire()):
+		return unitNote(s) + `, or a string such as "30s"`
+	case s.Wire().Kind == shape.Time:
+		return "a time with no zone is UTC"
+	}
+	return ""
+}

@@ -3,9 +3,13 @@ package schema
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/mcproc/mcproc/internal/fieldtag"
 )
 
 // The values of default, example and enum are read here. invopop would make
@@ -84,4 +88,17 @@ var firstBytes = map[string]string{
 // isOfType judges valid JSON by its first byte. Any value is of the type "".
 func isOfType(value, jsonType string) bool {
 	return jsonType == "" || strings.Contains(firstBytes[jsonType], value[:1])
+}
+
+// inNanoseconds returns the keywords of a time.Duration with each value such as
+// default=30s written as the integer that its schema has.
+func inNanoseconds(keywords []fieldtag.Keyword) []fieldtag.Keyword {
+	keywords = slices.Clone(keywords)
+	for i, k := range keywords {
+		holdsValue := slices.Contains([]string{"default", "example", "enum", "minimum", "maximum"}, k.Name)
+		if d, err := time.ParseDuration(k.Value); err == nil && holdsValue {
+			keywords[i].Value = number(int64(d)).String()
+		}
+	}
+	return keywords
 }

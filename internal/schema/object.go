@@ -102,10 +102,17 @@ func (b *builder) inputProperty(
 	}
 
 	applyProse(tag, property)
+	if isDuration(f.Shape.Wire()) && property.Type == "integer" {
+		tag.Keywords = inNanoseconds(tag.Keywords)
+	}
 	for _, err := range applyKeywords(tag, property, parent, f.Name) {
 		b.fail(at.path, err)
 	}
-	annotate(property, unitNote(f.Shape))
+	if f.Quoted {
+		annotate(property, unitNote(f.Shape))
+	} else {
+		annotate(property, inputNote(f.Shape, at))
+	}
 	target := ruleTarget{shape: f.Shape, owner: f.Owner, proseOnly: f.Quoted}
 	if err := applyRules(property, set, target); err != nil {
 		b.fail(at.path, err)
@@ -129,9 +136,8 @@ func (b *builder) required(f *shape.Field, tag fieldtag.Tag, unruled bool) bool 
 	if !unruled && b.zeroFails(f) {
 		return true
 	}
-	optionalByType := f.Go.Type.Kind() == reflect.Pointer
 	optionalByTag := f.Omittable || tag.Has("nullable") || b.checker.Of(f).Optional()
-	return !optionalByType && !optionalByTag
+	return !optionalByTag && !f.Shape.IsOptional()
 }
 
 // zeroFails reports whether leaving f out would break a rule on or inside it.

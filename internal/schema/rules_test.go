@@ -23,8 +23,10 @@ func TestRulesBecomeKeywords(t *testing.T) {
 		field[*string](`validate:"required,url"`):              `{"type":"string","format":"uri"}`,
 		field[[]any](`validate:"required,len=2,unique"`): `{"type":"array","items":{},
 			"minItems":2,"maxItems":2,"uniqueItems":true}`,
-		field[[]*int](`validate:"dive,omitempty,min=2"`): `{"type":"array","items":{"type":"integer","minimum":2}}`,
-		field[time.Duration](`validate:"min=1us"`):       `{"type":"integer","minimum":1000,"description":"In nanoseconds."}`,
+		field[[]*int](`validate:"dive,omitempty,min=2"`): `{"type":"array",
+			"items":{"anyOf":[{"type":"integer","minimum":2},{"type":"null"}]}}`,
+		field[time.Duration](`validate:"min=1us"`): `{"type":"integer","minimum":1000,
+			"description":"In nanoseconds, or a string such as \"30s\"."}`,
 		field[map[string]int](`validate:"min=1,dive,keys,max=2,endkeys,max=9"`): `{"type":"object","minProperties":1,
 			"propertyNames":{"type":"string","maxLength":2},"additionalProperties":{"type":"integer","maximum":9}}`,
 	} {
