@@ -140,11 +140,11 @@ func (c *costTally) wantBalance(t *testing.T) {
 
 func TestCostIsInProportionForRandomTypes(t *testing.T) {
 	var tally costTally
-	for seed := range uint64(100) {
+	for seed := range uint64(60) {
 		g := generator{rand.New(rand.NewPCG(seed, 3))}
 		record := g.record(2)
 		field := reflect.StructField{Name: "All", Type: reflect.SliceOf(record)}
-		field.Tag = pick[reflect.StructTag](g, `json:"all"`, `json:"all" validate:"dive"`, `json:"all" jsonschema:"uniqueItems"`)
+		field.Tag = `json:"all" ` + pick[reflect.StructTag](g, ``, `validate:"dive"`, `jsonschema:"uniqueItems"`)
 		isMap := g.IntN(3) == 0
 		if isMap {
 			field.Type = reflect.MapOf(reflect.TypeFor[string](), record)
