@@ -14,11 +14,13 @@ type abilities interface {
 	// called returns the endpoint that the transport itself called.
 	called() *Endpoint
 
+	// canAsk reports whether the caller can put a question to its user.
+	canAsk() bool
 	// ask returns the answer to a question, ErrDeclined, or ErrInputRequired if
 	// the user has yet to be asked.
 	ask(ctx context.Context, q question) (json.RawMessage, error)
 	// reportProgress tells the caller how far the call has come.
-	reportProgress(done, total float64, message string)
+	reportProgress(ctx context.Context, done, total float64, message string)
 	// completing returns the argument for which a KindComplete call wants
 	// suggestions, and what has been typed of it.
 	completing() (argument, prefix string, ok bool)
@@ -38,9 +40,11 @@ type abilities interface {
 
 // question is what [Ask] puts to the user.
 type question struct {
-	key     string // tells the questions of one call apart
-	message string
-	form    json.RawMessage
+	key string // tells the questions of one call apart
+	// message is called only if the question must be put.
+	message func() (string, error)
+	// schema describes the answer as an input. A form shows as much of it as it can.
+	schema json.RawMessage
 }
 
 // noAbilities is a transport that can only send, such as REST.
@@ -54,12 +58,13 @@ func (noAbilities) ask(context.Context, question) (json.RawMessage, error) {
 	return nil, errNobodyToAsk()
 }
 
-func (noAbilities) reportProgress(float64, float64, string) {}
-func (noAbilities) completing() (string, string, bool)      { return "", "", false }
-func (noAbilities) inputKey() (string, error)               { return "", nil }
-func (noAbilities) beginStream()                            {}
-func (noAbilities) emptyStreamError() error                 { return nil }
-func (noAbilities) sendsUnmasked(error) bool                { return false }
+func (noAbilities) canAsk() bool                                             { return false }
+func (noAbilities) reportProgress(context.Context, float64, float64, string) {}
+func (noAbilities) completing() (string, string, bool)                       { return "", "", false }
+func (noAbilities) inputKey() (string, error)                                { return "", nil }
+func (noAbilities) beginStream()                                             {}
+func (noAbilities) emptyStreamError() error                                  { return nil }
+func (noAbilities) sendsUnmasked(error) bool                                 { return false }
 
 type abilitiesKey struct{}
 

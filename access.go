@@ -55,7 +55,8 @@ func (e *Endpoint) hides(err error) bool {
 // [WithScopes], or else those of the request's [auth.TokenInfo].
 //
 // Others do not see the procedure in lists, but can learn that it exists. A call
-// gives UNAUTHORIZED if there is no identity, else FORBIDDEN with the scopes.
+// gives UNAUTHORIZED if there is no identity, else FORBIDDEN with the scopes. To
+// have OAuth clients ask for more, set [HandlerOptions].ResourceMetadataURL.
 func RequireScopes(scopes ...string) Option {
 	scopes = slices.Clone(scopes)
 	return optionFunc(func(c *config) error {
@@ -86,7 +87,7 @@ func scopesIn(ctx context.Context) (granted []string, known bool) {
 	if token := auth.TokenInfoFromContext(ctx); token != nil {
 		return token.Scopes, true
 	}
-	return nil, false
+	return nil, namedUser(ctx) != ""
 }
 
 func (e *Endpoint) checkScopes(ctx context.Context) error {
@@ -108,6 +109,11 @@ func (e *Endpoint) canHide() bool { return len(e.visible) > 0 }
 
 func (e *Endpoint) isGuarded() bool { return e.canHide() || len(e.scopes) > 0 }
 
-func (e *Endpoint) listedFor(ctx context.Context) bool {
-	return e.Visible(ctx) && e.checkScopes(ctx) == nil
+// listedFor reports whether the caller sees e in a list. A tool stays listed if a
+// call of it would get a scope challenge, or no client would ever step up.
+func (e *Endpoint) listedFor(ctx context.Context, isTool bool) bool {
+	if !e.Visible(ctx) {
+		return false
+	}
+	return e.checkScopes(ctx) == nil || (isTool && canStepUp(ctx))
 }

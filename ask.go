@@ -1,7 +1,6 @@
 package mcproc
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,10 +29,14 @@ var (
 // Ask returns the checked answer, or [ErrDeclined].
 //
 // Earlier answers travel with the client, signed with the registrar's StateKey
-// and bound to the procedure, its arguments and the token's user. They expire
-// after ten minutes; until then they can be replayed. If the client cannot be
+// and bound to the procedure, its arguments and the user. They expire after
+// ten minutes; until then they can be replayed. If the client cannot be
 // asked, or the call is not over MCP, the error is PRECONDITION_FAILED.
 func Ask[T any](ctx context.Context, key, message string) (T, error) {
+	return ask[T](ctx, key, func() (string, error) { return message, nil })
+}
+
+func ask[T any](ctx context.Context, key string, message func() (string, error)) (T, error) {
 	var answer, zero T
 	transport := abilitiesIn(ctx)
 	if transport.called() == nil {
@@ -43,7 +46,7 @@ func Ask[T any](ctx context.Context, key, message string) (T, error) {
 	if f.err != nil {
 		return zero, f.err
 	}
-	content, err := transport.ask(ctx, question{key: key, message: message, form: f.schema})
+	content, err := transport.ask(ctx, question{key: key, message: message, schema: f.schema})
 	if err != nil {
 		return zero, err
 	}
@@ -67,9 +70,9 @@ func (e *Endpoint) formFor(t reflect.Type) *form {
 	// A client may add keys of its own to an answer.
 	var r reflection
 	e.reflectInput(&r, t, nil, Validation{Validator: e.validation.Validator, IgnoreUnknown: new(true)})
-	f := &form{decoder: r.decoder, err: errors.Join(r.mistakes...)}
+	f := &form{schema: r.input, decoder: r.decoder, err: errors.Join(r.mistakes...)}
 	if f.err == nil {
-		f.schema, f.err = schema.Form(r.input, modernRevision)
+		_, f.err = schema.Form(r.input, modernRevision) // if this cannot show it, none can
 	}
 	if f.err != nil {
 		f.err = fmt.Errorf("mcproc: Ask[%v]: %w", t, f.err)
@@ -78,52 +81,8 @@ func (e *Endpoint) formFor(t reflect.Type) *form {
 	return f
 }
 
-// Confirm has the user say yes before the handler runs, over MCP only. A no gives
-// FORBIDDEN, and a client that cannot be asked gets PRECONDITION_FAILED.
-//
-// It guards against a model's mistake. It is not authorization: the client is
-// trusted to ask.
-type Confirm struct {
-	_ [0]func()
-
-	// Message is the question. The default names the procedure.
-	Message string
-}
-
-func (confirm Confirm) apply(c *config) error {
-	if c.confirm == nil || confirm.Message != "" {
-		c.confirm = &confirm
-	}
-	return nil
-}
-
-// confirmation has a field because some clients cannot show an empty form.
-type confirmation struct {
-	Confirm bool `json:"confirm" jsonschema:"title=Confirm,default=true"`
-}
-
-// askToConfirm returns nil if the call needs no yes, or has it.
-func (e *Endpoint) askToConfirm(ctx context.Context, call Call) error {
-	if e.confirm == nil || !call.Kind.isOnBehalf() {
-		return nil
-	}
-	// A yes for an outer procedure must not stand for one that it calls.
-	if abilitiesIn(ctx).called() != e {
-		return cannotAsk("it did not come from an MCP client")
-	}
-	message := cmp.Or(e.confirm.Message, "Run "+call.Name+"?")
-	answer, err := Ask[confirmation](ctx, "mcproc_confirm", message)
-	if err != nil {
-		return err
-	}
-	if !answer.Confirm {
-		return ErrDeclined
-	}
-	return nil
-}
-
 func errNobodyToAsk() error { return cannotAsk("it is not an MCP call") }
 
-func cannotAsk(reason string) error {
+func cannotAsk(reason string) *Error {
 	return NewError(CodePreconditionFailed, "This call needs an answer from the user, who cannot be asked: "+reason)
 }

@@ -45,7 +45,6 @@ func TestAskAndConfirm(t *testing.T) {
 			"ada@b.example declined":                   {"Run p?": true, "Who?": ada, "How many?": false},
 			`email: must be an email address, got "x"`: {"Run p?": true, "Who?": contact{"x"}},
 			"FORBIDDEN":                                {"Run p?": map[string]bool{"confirm": false}},
-			"PRECONDITION_FAILED":                      nil,
 		} {
 			wantEqual(t, outcome(call(t, mcproctest.Connect(t, registrar, &mcproctest.Options{ProtocolVersion: era, Answers: answers}), "p", "")), want)
 		}
@@ -145,10 +144,4 @@ func TestAskingOverHTTP(t *testing.T) {
 	wantEqual(t, ask(modern, sessions), "ada")
 	wantEqual(t, ask(legacy, sessions), "ada")
 	wantContains(t, ask(legacy, stateless), "PRECONDITION_FAILED", "needs a session")
-}
-
-func TestAYesForOneProcedureDoesNotCoverOneThatItInvokes(t *testing.T) {
-	registrar := newRegistrar(mcproc.Router{"p": invoking(t, returning("", mcproc.Confirm{}), mcproc.Confirm{})}, nil)
-	session := mcproctest.Connect(t, registrar, &mcproctest.Options{Answers: map[string]any{"Run p?": true}})
-	wantEqual(t, outcome(call(t, session, "p", "")), "PRECONDITION_FAILED")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
@@ -114,7 +115,7 @@ func (reg *registration) complete(ctx context.Context, request *mcp.CompleteRequ
 	if known := request.Params.Context; known != nil {
 		call.Params = paramsOf(known.Arguments)
 	}
-	result, err := serve(ctx, reg.newCall(ctx, request, e), call, replyForm[*mcp.CompleteResult]{render: renderSuggestions})
+	result, err := serve(ctx, reg.newCall(ctx, request, e), call, replyForm[*mcp.CompleteResult]{render: reg.renderSuggestions})
 	if e.hides(err) {
 		return otherResult, otherErr
 	}
@@ -159,17 +160,19 @@ func (reg *registration) completionTarget(ctx context.Context, request *mcp.Comp
 	return nil, ""
 }
 
-func renderSuggestions(_ context.Context, v any, _ http.Header) (*mcp.CompleteResult, error) {
+func (reg *registration) renderSuggestions(_ context.Context, v any, _ http.Header) (*mcp.CompleteResult, error) {
 	values, ok := v.([]string)
 	if !ok && v != nil {
 		return nil, fmt.Errorf("mcproc: a completion sends []string, not %T", v)
 	}
 	first := values[:min(len(values), maxSuggestions)]
-	return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{
+	result := &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{
 		Values:  append([]string{}, first...), // never null
 		Total:   len(values),
 		HasMore: len(values) > maxSuggestions,
-	}}, nil
+	}}
+	room := budget.Budget{Limit: reg.opts.MaxResultBytes}
+	return result, room.Check(result, first...)
 }
 
 func (c *catalog) completes() bool { return len(c.prompts) > 0 || len(c.templates) > 0 }

@@ -3,11 +3,13 @@ package mcproc
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"reflect"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/sdk"
 )
@@ -15,6 +17,7 @@ import (
 type (
 	requestKey        struct{}
 	responseHeaderKey struct{}
+	loggerKey         struct{}
 )
 
 // RequestFromContext returns the MCP request that is being served, for what the
@@ -49,11 +52,17 @@ func withResponseHeader(ctx context.Context, header http.Header) context.Context
 	return context.WithValue(ctx, responseHeaderKey{}, header)
 }
 
+// registrarLogger returns the Logger of the registrar that serves ctx's call, or nil.
+func registrarLogger(ctx context.Context) *slog.Logger {
+	logger, _ := ctx.Value(loggerKey{}).(*slog.Logger)
+	return logger
+}
+
 // callerContext returns the context in which guards and handlers see a request.
 // can is nil for a request that runs no handler, such as a list.
 func (reg *registration) callerContext(ctx context.Context, request mcp.Request, can abilities) (_ context.Context, err error) {
 	defer safe.Recover(&err)
-	ctx = &layeredContext{Context: ctx, initial: reg.initial, request: request, abilities: can}
+	ctx = &layeredContext{Context: ctx, reg: reg, request: request, abilities: can}
 	if reg.opts.Context == nil {
 		return ctx, nil
 	}
@@ -67,7 +76,7 @@ func (reg *registration) callerContext(ctx context.Context, request mcp.Request,
 // layeredContext is the SDK's context, with the values of Register's over it.
 type layeredContext struct {
 	context.Context
-	initial   context.Context
+	reg       *registration
 	request   mcp.Request
 	abilities abilities
 }
@@ -82,8 +91,12 @@ func (c *layeredContext) Value(key any) any {
 		return c.abilities
 	case sdk.TokenKey:
 		return c.token()
+	case mcphttp.Key{}:
+		return mcphttp.Of(c.Context, c.request)
+	case loggerKey{}:
+		return c.reg.opts.Logger
 	}
-	if value := c.initial.Value(key); value != nil && !sdk.OwnsKey(key) {
+	if value := c.reg.initial.Value(key); value != nil && !sdk.OwnsKey(key) {
 		return value
 	}
 	return c.Context.Value(key)
@@ -95,7 +108,7 @@ func (c *layeredContext) token() any {
 	if extra := c.request.GetExtra(); sdk.OverHTTP(extra) {
 		return sdk.TokenValue(extra)
 	}
-	if token := c.initial.Value(sdk.TokenKey); token != nil {
+	if token := c.reg.initial.Value(sdk.TokenKey); token != nil {
 		return token
 	}
 	return c.Context.Value(sdk.TokenKey)

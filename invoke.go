@@ -49,7 +49,7 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 	if err != nil {
 		return err
 	}
-	if err := e.askToConfirm(ctx, call); err != nil {
+	if err := e.askToConfirm(ctx, call, in.Interface()); err != nil {
 		return err
 	}
 	out, err := e.procedure.run(ctx, in.Interface())

@@ -52,7 +52,7 @@ func (l list[R, T]) serve(ctx context.Context, reg *registration, request mcp.Re
 	if reg.catalog.guarded {
 		page, err = l.pages(ctx, reg, request).Filter(page, func(item T) bool {
 			_, e := l.identify(reg, item)
-			return e == nil || e.listedFor(caller)
+			return e == nil || e.listedFor(caller, l.method == "tools/list")
 		})
 		if err != nil {
 			return nil, err

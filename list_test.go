@@ -22,7 +22,7 @@ func TestAListWaitsForRegisterToFinish(t *testing.T) {
 		}
 		identity := &mcp.Implementation{Name: "test"}
 		server := mcp.NewServer(identity, nil)
-		reg := r.newRegistration(t.Context(), loaded)
+		reg := r.newRegistration(t.Context(), server, loaded)
 		reg.filling.Begin(server, reg.middleware)
 		reg.addTools(server, loaded.tools[:1])
 

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 
+	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
 )
 
@@ -36,7 +38,7 @@ func (e *Endpoint) logFailure(ctx context.Context, call Call, err error) {
 	}
 	// Making the error public runs its methods, which may have panicked.
 	if !e.logPanic(ctx, call, public.Err) {
-		e.logError(ctx, call, "mcproc: call failed", "error", public.Err)
+		e.logError(ctx, call, "mcproc: call failed", public.Err)
 	}
 }
 
@@ -55,15 +57,25 @@ func (e *Endpoint) logPanic(ctx context.Context, call Call, err error) bool {
 		return false
 	}
 	if recovered.Claim() {
-		e.logError(ctx, call, "mcproc: call panicked", "error", err, "stack", string(recovered.Stack))
+		e.logError(ctx, call, "mcproc: call panicked", err, "stack", string(recovered.Stack))
 	}
 	return true
 }
 
-func (e *Endpoint) logError(ctx context.Context, call Call, message string, details ...any) {
-	attributes := append([]any{"procedure", pathName(e.path), "kind", string(call.Kind)}, details...)
+func (e *Endpoint) logError(ctx context.Context, call Call, message string, err error, details ...any) {
 	_ = safe.Do(func() error { // the logger is the user's code too
-		e.log().ErrorContext(ctx, message, attributes...)
+		attributes := []any{"procedure", pathName(e.path), "kind", string(call.Kind), "error", clipped(err)}
+		e.log().ErrorContext(ctx, message, append(attributes, details...)...)
 		return nil
 	})
+}
+
+// clipped shortens an error that may quote all of a caller's input.
+func clipped(err error) error {
+	const longest = 8 << 10
+	text := fmt.Sprint(err) // which survives a panic in the Error method
+	if len(text) <= longest {
+		return err
+	}
+	return errors.New(issue.Clip(text, longest))
 }

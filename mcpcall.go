@@ -2,8 +2,8 @@ package mcproc
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -11,16 +11,15 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/errorcode"
 	"github.com/mcproc/mcproc/internal/interview"
+	"github.com/mcproc/mcproc/internal/issue"
+	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/progress"
 	"github.com/mcproc/mcproc/internal/safe"
-	"github.com/mcproc/mcproc/internal/sdk"
 )
 
 // modernRevision is the first revision of the protocol with no handshake, and
@@ -34,6 +33,7 @@ type mcpCall struct {
 	request  mcp.Request
 	endpoint *Endpoint
 	progress *progress.Reporter
+	http     *mcphttp.Reply // nil unless one of this package's handlers brought the request
 
 	// These are set for tools alone.
 	wrapperKey string // the argument that holds an input which is not an object
@@ -45,10 +45,17 @@ type mcpCall struct {
 	// The interview is opened by the first question, so most calls never pay for it.
 	interviewMu sync.Mutex
 	interview   *interview.Interview
+	unaskable   atomic.Pointer[Error] // what Ask last returned for a client that has no forms
 }
 
 func (reg *registration) newCall(ctx context.Context, request mcp.Request, e *Endpoint) *mcpCall {
-	return &mcpCall{reg: reg, request: request, endpoint: e, progress: progress.NewReporter(ctx, request)}
+	return &mcpCall{
+		reg:      reg,
+		request:  request,
+		endpoint: e,
+		progress: progress.NewReporter(ctx, request),
+		http:     mcphttp.Of(ctx, request),
+	}
 }
 
 // A replyForm builds one kind of MCP result.
@@ -76,7 +83,7 @@ func serve[R any](ctx context.Context, m *mcpCall, call Call, form replyForm[R])
 	case err == nil && !sent:
 		result, err = form.render(ctx, nil, reply.header)
 	default:
-		return result, err // Invoke has logged it
+		return result, m.asMissingCapability(err) // Invoke has logged it
 	}
 	m.endpoint.logFailure(ctx, call, err)
 	return result, err
@@ -106,7 +113,7 @@ func (r *reply[R]) send(ctx context.Context, v any) error {
 	r.result = result
 	r.count++
 	if r.progress != nil && r.streaming.Load() {
-		r.progress.Report(float64(r.count), 0, r.summary(result))
+		r.reportProgress(ctx, float64(r.count), 0, r.summary(result))
 	}
 	return nil
 }
@@ -135,7 +142,12 @@ func (r *reply[R]) questions() (result R, err error) {
 	if err != nil {
 		return result, err
 	}
-	return r.form.question(requests, state), nil
+	result = r.form.question(requests, state)
+	room := r.reg.errorBudget()
+	if errors.Is(room.Measure(result), budget.ErrExceeded) {
+		return result, NewError(CodePayloadTooLarge, fmt.Sprintf("The question to the user is over the limit of %d bytes.", room.Limit))
+	}
+	return result, nil
 }
 
 // invoke runs a call in its caller's context.
@@ -143,10 +155,24 @@ func (m *mcpCall) invoke(ctx context.Context, call Call) error {
 	defer m.progress.End()
 	call.abilities = m
 	call.Header = traceHeader(m.request)
-	caller, err := m.reg.callerContext(ctx, m.request, m)
-	if err == nil {
-		return m.endpoint.Invoke(caller, call)
+	if m.http != nil {
+		call.HTTPRequest = m.http.Request
 	}
+	caller, err := m.reg.callerContext(ctx, m.request, m)
+	if err != nil {
+		return m.refuseUnknownCaller(ctx, call, err)
+	}
+	err = m.endpoint.Invoke(caller, call)
+	mayLackScopes := err != nil && call.Kind == KindTool && !m.endpoint.hides(err)
+	if mayLackScopes && m.endpoint.challenge(caller) {
+		// Clients read the body of an HTTP error only if it is a JSON-RPC error.
+		return m.reg.protocolError(m.endpoint, err)
+	}
+	return err
+}
+
+// refuseUnknownCaller returns the error for a call whose context could not be made.
+func (m *mcpCall) refuseUnknownCaller(ctx context.Context, call Call, err error) error {
 	logRefusal(ctx, m.endpoint, call, err)
 	if m.endpoint.canHide() {
 		// With no identity to test, the error would give a hidden procedure away.
@@ -157,8 +183,18 @@ func (m *mcpCall) invoke(ctx context.Context, call Call) error {
 
 func (m *mcpCall) called() *Endpoint { return m.endpoint }
 
-func (m *mcpCall) reportProgress(done, total float64, message string) {
-	m.progress.Report(done, total, message)
+func (m *mcpCall) reportProgress(ctx context.Context, done, total float64, message string) {
+	if m.progress == nil {
+		return
+	}
+	room := m.reg.errorBudget()
+	if room.Check(message, message) != nil {
+		message = issue.Clip(message, longestSummary)
+	}
+	err := m.progress.Report(ctx, done, total, message)
+	if errors.Is(err, progress.ErrStalled) && m.http != nil {
+		m.http.Interrupt() // or the blocked write would hold the connection for good
+	}
 }
 
 func (m *mcpCall) completing() (argument, prefix string, ok bool) {
@@ -183,71 +219,6 @@ func (m *mcpCall) emptyStreamError() error {
 }
 
 func (m *mcpCall) sendsUnmasked(err error) bool { return errorcode.Bare(err) != nil }
-
-func (m *mcpCall) ask(ctx context.Context, q question) (json.RawMessage, error) {
-	current, err := m.openInterview(ctx)
-	if err != nil {
-		return nil, err
-	}
-	switch answer, status := current.Answer(q.key); status {
-	case interview.Accepted:
-		return answer, nil
-	case interview.Declined:
-		return nil, ErrDeclined
-	}
-	if err := checkCanBeAsked(m.request); err != nil {
-		return nil, err
-	}
-	current.Ask(q.key, q.message, q.form)
-	return nil, ErrInputRequired
-}
-
-func (m *mcpCall) openInterview(ctx context.Context) (*interview.Interview, error) {
-	m.interviewMu.Lock()
-	defer m.interviewMu.Unlock()
-	if m.interview != nil {
-		return m.interview, nil
-	}
-	user := ""
-	if token := auth.TokenInfoFromContext(ctx); token != nil {
-		user = token.UserID
-	}
-	round, ok := interview.RoundOf(m.request, user)
-	if !ok {
-		return nil, cannotAsk("this kind of request takes no questions")
-	}
-	opened, err := interview.Open(m.reg.stateKey, round)
-	if errors.Is(err, interview.ErrForged) || errors.Is(err, interview.ErrExpired) {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error() + "; repeat the call without it"}
-	}
-	m.interview = opened
-	return opened, err
-}
-
-// checkCanBeAsked returns an error if the client cannot show its user a form.
-func checkCanBeAsked(request mcp.Request) error {
-	var capabilities *mcp.ClientCapabilities
-	if declaring, ok := request.(interface {
-		ClientCapabilities() *mcp.ClientCapabilities
-	}); ok {
-		capabilities = declaring.ClientCapabilities()
-	}
-	if capabilities == nil && !isModern(request) && sdk.OverHTTP(request.GetExtra()) {
-		return cannotAsk("a client older than " + modernRevision + " needs a session for elicitation, and this server keeps none")
-	}
-	if !showsForms(capabilities) {
-		return cannotAsk("the client does not support form elicitation")
-	}
-	return nil
-}
-
-func showsForms(c *mcp.ClientCapabilities) bool {
-	if c == nil || c.Elicitation == nil {
-		return false
-	}
-	// A client that names no mode is from when forms were the only one.
-	return c.Elicitation.Form != nil || c.Elicitation.URL == nil
-}
 
 func metaOf(request mcp.Request) map[string]any {
 	if !mcp.HasParams(request) {

@@ -9,13 +9,14 @@ import (
 
 	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/errorcode"
+	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
 // toolFailure is how a tool fails: as a result, which the model can read.
 func (reg *registration) toolFailure(e *Endpoint, err error) (*mcp.CallToolResult, error) {
 	if bare := errorcode.Bare(err); bare != nil {
-		return nil, bare
+		return nil, reg.protocolError(e, bare)
 	}
 	_, data := reg.errorWithinLimit(e, err)
 	// It has no structured content, which clients check against the schema even here.
@@ -25,7 +26,11 @@ func (reg *registration) toolFailure(e *Endpoint, err error) (*mcp.CallToolResul
 // protocolError is how all but tools fail.
 func (reg *registration) protocolError(e *Endpoint, err error) *jsonrpc.Error {
 	if bare := errorcode.Bare(err); bare != nil {
-		return bare
+		room := reg.errorBudget()
+		if room.Check(bare, bare.Message, string(bare.Data)) == nil {
+			return bare
+		}
+		err = errorTooLarge(fmt.Sprint(bare.Code), room.Limit)
 	}
 	public, data := reg.errorWithinLimit(e, err)
 	return &jsonrpc.Error{Code: errorcode.JSONRPC(string(public.Code)), Message: public.Message, Data: data}
@@ -35,7 +40,8 @@ func (reg *registration) protocolError(e *Endpoint, err error) *jsonrpc.Error {
 func (reg *registration) resourceError(e *Endpoint, err error, uri string) *jsonrpc.Error {
 	failure := reg.protocolError(e, err)
 	if errorcode.Bare(err) == nil {
-		failure.Data = schemadoc.Parse(failure.Data).With("uri", schemadoc.String(uri)).JSON()
+		const longestURI = 8 << 10 // it is the caller's, and may fill a whole request
+		failure.Data = schemadoc.Parse(failure.Data).With("uri", schemadoc.String(issue.Clip(uri, longestURI))).JSON()
 	}
 	return failure
 }
@@ -57,10 +63,7 @@ func logRefusal(ctx context.Context, e *Endpoint, call Call, err error) {
 // errorWithinLimit returns the public form of err and its JSON, or those of a
 // replacement if it is too large to send.
 func (reg *registration) errorWithinLimit(e *Endpoint, err error) (*Error, []byte) {
-	// Small errors always pass, so that a low limit cannot hide the advice on bad input.
-	const alwaysSent = 1 << 20
-	room := budget.Budget{Limit: max(reg.opts.MaxResultBytes, alwaysSent)}
-
+	room := reg.errorBudget()
 	public := e.PublicError(err)
 	data := e.errorJSON(public)
 	// A tool sends the JSON inside a string; the others send the message twice.
@@ -68,9 +71,22 @@ func (reg *registration) errorWithinLimit(e *Endpoint, err error) (*Error, []byt
 	if room.Check(text, text) == nil {
 		return public, data
 	}
-	public = e.PublicError(NewError(CodePayloadTooLarge, fmt.Sprintf(
-		"The call failed with %s, but the error is over the limit of %d bytes. Narrow the call.", public.Code, room.Limit)))
+	public = e.PublicError(errorTooLarge(string(public.Code), room.Limit))
 	return public, e.errorJSON(public)
+}
+
+// errorBudget holds errors, questions and progress to the limit on results. Small
+// ones always pass, so that a low limit cannot hide the advice on bad input.
+func (reg *registration) errorBudget() budget.Budget {
+	const alwaysSent = 1 << 20
+	return budget.Budget{Limit: max(reg.opts.MaxResultBytes, alwaysSent)}
+}
+
+func errorTooLarge(code string, limit int64) error {
+	const longestCode = 100
+	return NewError(CodePayloadTooLarge, fmt.Sprintf(
+		"The call failed with %s, but the error is over the limit of %d bytes. Narrow the call.",
+		issue.Clip(code, longestCode), limit))
 }
 
 func resultTooLarge(limit int64) error {

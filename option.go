@@ -53,7 +53,7 @@ type config struct {
 	prompt     Prompt
 	schema     Schema
 	validation Validation
-	confirm    *Confirm
+	confirm    confirmRule
 	logger     *slog.Logger
 
 	conversions  []codec.Conversion

@@ -178,9 +178,11 @@ func textOf(v any, data string) (text string, isString bool) {
 	return data, false
 }
 
+// longestSummary is in characters.
+const longestSummary = 1000
+
 // summarize words an event for a progress notification.
 func summarize(result *mcp.CallToolResult) string {
-	const longest = 1000
 	if len(result.Content) == 0 {
 		return ""
 	}
@@ -188,7 +190,7 @@ func summarize(result *mcp.CallToolResult) string {
 	if !ok {
 		return ""
 	}
-	return issue.Clip(text.Text, longest)
+	return issue.Clip(text.Text, longestSummary)
 }
 
 func resourceContents(uri, mimeType string, data []byte) *mcp.ResourceContents {

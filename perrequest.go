@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/weakset"
@@ -26,7 +27,7 @@ func NewPerRequestHandler(newServer func(*http.Request) (*mcp.Server, error), op
 	settings := opts.withDefaults()
 	maker := &serverMaker{newServer: newServer, used: new(weakset.Set[mcp.Server]), errors: noEndpoint(settings.Logger)}
 	stateless := settings.sdkHandler(serverOfRequest, mcp.StreamableHTTPOptions{Stateless: true})
-	return settings.guard(func(w http.ResponseWriter, r *http.Request, body []byte) {
+	return settings.guard(func(w *mcphttp.Reply, r *http.Request, body []byte) {
 		if r.Method == http.MethodPost { // the SDK refuses the others with no server
 			server, err := maker.serverFor(r, body)
 			if err != nil {
@@ -72,7 +73,7 @@ func (m *serverMaker) serverFor(r *http.Request, body []byte) (_ *mcp.Server, er
 		return nil, errors.New("mcproc: newServer returned a server that it had returned before; " +
 			"make a new one for each request, or serve a shared server with NewHandler")
 	}
-	server.AddReceivingMiddleware(sdk.FollowRequest, describeAsPerRequest)
+	server.AddReceivingMiddleware(sdk.FollowRequest, mcphttp.Middleware, describeAsPerRequest)
 	return server, nil
 }
 
@@ -85,13 +86,15 @@ func (m *serverMaker) refuse(w http.ResponseWriter, r *http.Request, err error) 
 }
 
 // describeAsPerRequest is middleware. What a server says of itself may be true for
-// one caller alone, so no shared cache may keep it, as the SDK would allow.
+// one caller alone, so no shared cache may keep it, as the SDK would allow. And
+// the server is gone before its lists could change.
 func describeAsPerRequest(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
 		if err != nil || isNil(result) {
 			return result, err
 		}
+		promiseNoChanges(ownCapabilities(result))
 		switch result := result.(type) {
 		case *mcp.DiscoverResult:
 			result.CacheScope = privateScope
@@ -105,6 +108,24 @@ func describeAsPerRequest(next mcp.MethodHandler) mcp.MethodHandler {
 			result.CacheScope = privateScope
 		}
 		return result, nil
+	}
+}
+
+func promiseNoChanges(c *mcp.ServerCapabilities) {
+	if c == nil {
+		return
+	}
+	if c.Tools != nil {
+		c.Tools = new(*c.Tools)
+		c.Tools.ListChanged = false
+	}
+	if c.Prompts != nil {
+		c.Prompts = new(*c.Prompts)
+		c.Prompts.ListChanged = false
+	}
+	if c.Resources != nil {
+		c.Resources = new(*c.Resources)
+		c.Resources.ListChanged = false
 	}
 }
 

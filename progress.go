@@ -6,7 +6,8 @@ import "context"
 // zero means that it is unknown.
 //
 // It does nothing if the client did not ask for progress, if done has not risen,
-// after the call has ended, or on another transport. It never fails.
+// after the call has ended, or on another transport. It never fails. It waits
+// for a client that is slow to read, but not past the end of ctx.
 func Progress(ctx context.Context, done, total float64, message string) {
-	abilitiesIn(ctx).reportProgress(done, total, message)
+	abilitiesIn(ctx).reportProgress(ctx, done, total, message)
 }

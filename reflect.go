@@ -32,6 +32,7 @@ type reflection struct {
 
 func (e *Endpoint) reflect() *reflection {
 	r := &reflection{}
+	r.fail("ConfirmWith", e.confirm.check(e.procedure.in))
 	r.fail("reflecting its types:", safe.Do(func() error {
 		in := e.wire.codec.Input.Of(e.procedure.in).WithRoute(e.routeKeys())
 		e.reflectArguments(r, in, e.schema.Input, e.validation)

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -101,7 +102,7 @@ func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //
 			"other users' calls; make a server for each request with NewPerRequestHandler, " +
 			"or register once and use RegistrarOptions.Context")
 	}
-	reg := r.newRegistration(ctx, loaded)
+	reg := r.newRegistration(ctx, server, loaded)
 	// The middleware goes in first, so that nothing is listed that it has not seen.
 	reg.filling.Begin(server, reg.middleware)
 	defer reg.filling.End()
@@ -119,14 +120,24 @@ type registration struct {
 	stateKey []byte
 	catalog  *catalog
 	initial  context.Context
+	server   *mcp.Server
 	filling  sdk.Filling
+
+	// uncheckAnswers adds middleware that only questions to older clients need.
+	uncheckAnswers sync.Once
 
 	// next is the server's handler as it was before this registration.
 	next mcp.MethodHandler
 }
 
-func (r *Registrar) newRegistration(ctx context.Context, loaded *catalog) *registration {
-	return &registration{opts: &r.opts, stateKey: r.stateKey, catalog: loaded, initial: context.WithoutCancel(ctx)}
+func (r *Registrar) newRegistration(ctx context.Context, server *mcp.Server, loaded *catalog) *registration {
+	return &registration{
+		opts:     &r.opts,
+		stateKey: r.stateKey,
+		catalog:  loaded,
+		initial:  context.WithoutCancel(ctx),
+		server:   server,
+	}
 }
 
 func (reg *registration) middleware(next mcp.MethodHandler) mcp.MethodHandler {

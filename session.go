@@ -1,24 +1,30 @@
 package mcproc
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/sdk"
 )
 
-const defaultIdleTimeout = 30 * time.Minute
+const (
+	defaultIdleTimeout = 30 * time.Minute
+	defaultMaxSessions = 10_000
+)
 
 // NewSessionHandler is like [NewHandler], but clients older than 2026-07-28 get a
 // session, on the same URL. Only so can they be asked questions, or be told of
 // changes, over HTTP. A load balancer must keep a session on one replica.
 //
 // Each call still sees only its own request's identity, never that of the request
-// which opened the session. A session is freed after idleTimeout without a
-// request; zero means 30 minutes.
+// which opened the session. A session belongs to the user in that request's
+// context, and any other gets 403; see [WithUser]. It is freed after idleTimeout
+// without a request; zero means 30 minutes.
 func NewSessionHandler(server *mcp.Server, idleTimeout time.Duration, opts *HandlerOptions) http.Handler {
 	if idleTimeout <= 0 {
 		idleTimeout = defaultIdleTimeout
@@ -26,21 +32,28 @@ func NewSessionHandler(server *mcp.Server, idleTimeout time.Duration, opts *Hand
 	settings := opts.withDefaults()
 	getServer := shared(server)
 	stateless := settings.sdkHandler(getServer, mcp.StreamableHTTPOptions{Stateless: true})
-	sessions := &sdk.Sessions{Handler: settings.sdkHandler(getServer, mcp.StreamableHTTPOptions{SessionTimeout: idleTimeout})}
-	return settings.guard(func(w http.ResponseWriter, r *http.Request, body []byte) {
+	sessions := &mcphttp.Sessions{Max: cmp.Or(settings.MaxSessions, defaultMaxSessions)}
+	stateful := &sdk.Sessions{Handler: settings.sdkHandler(getServer, mcp.StreamableHTTPOptions{SessionTimeout: idleTimeout})}
+	return settings.guard(func(w *mcphttp.Reply, r *http.Request, body []byte) {
 		if needsNoSession(r, body) {
 			sdk.ServeStateless(stateless, w, r)
 		} else {
-			sessions.ServeHTTP(w, r)
+			sessions.Serve(stateful, w, r, callerOf(r))
 		}
 	})
+}
+
+// callerOf lets only a user from WithUser claim a session that was opened with
+// none. With tokens, the SDK has always let such a session pass between users.
+func callerOf(r *http.Request) mcphttp.Caller {
+	return mcphttp.Caller{User: UserFromContext(r.Context()), Claims: namedUser(r.Context()) != ""}
 }
 
 func needsNoSession(r *http.Request, body []byte) bool {
 	if r.Header.Get("Mcp-Protocol-Version") >= modernRevision {
 		return true
 	}
-	if r.Header.Get("Mcp-Session-Id") != "" {
+	if r.Header.Get(mcphttp.SessionHeader) != "" {
 		return false
 	}
 	// A modern client that forgot the header should hear that, and not that it

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc"
@@ -30,10 +31,10 @@ func Call[Out any](t testing.TB, session *mcp.ClientSession, tool string, args a
 	ctx, recorded := record(context.Background())
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
 	if err != nil {
-		return out, err
+		return out, callError(err)
 	}
 	if result.IsError {
-		return out, toolError(result)
+		return out, toolError(firstText(result))
 	}
 	structured, err := structuredContent(session, tool, result, recorded)
 	if err == nil {
@@ -54,13 +55,25 @@ func firstText(result *mcp.CallToolResult) string {
 	return ""
 }
 
+// callError gives a client that cannot be asked the same error in both eras. The
+// modern one has a protocol error for it, with the tool's own as its data.
+func callError(err error) error {
+	wire, _ := errors.AsType[*jsonrpc.Error](err)
+	if wire == nil || wire.Code != mcp.CodeMissingRequiredClientCapabilities {
+		return err
+	}
+	if failure := toolError(string(wire.Data)); failure.Code == mcproc.CodePreconditionFailed {
+		return failure
+	}
+	return err
+}
+
 // toolError reads the error JSON in the text of a failed result.
-func toolError(result *mcp.CallToolResult) *mcproc.Error {
+func toolError(text string) *mcproc.Error {
 	var wire struct {
 		mcproc.Error
 		Data json.RawMessage `json:"data"`
 	}
-	text := firstText(result)
 	if err := json.Unmarshal([]byte(text), &wire); err != nil || wire.Code == "" {
 		return mcproc.NewError(mcproc.CodeInternal, text) // a raw result, or another library's tool
 	}

@@ -14,7 +14,9 @@ const writeScope = "planets:write"
 type writerKey struct{}
 
 func asWriter(ctx context.Context) context.Context {
-	return mcproc.WithScopes(context.WithValue(ctx, writerKey{}, true), writeScope)
+	ctx = context.WithValue(ctx, writerKey{}, true)
+	ctx = mcproc.WithUser(ctx, "writer") // so that no reader can use the writer's session
+	return mcproc.WithScopes(ctx, writeScope)
 }
 
 func isWriter(ctx context.Context, _ *mcproc.Endpoint) bool { return ctx.Value(writerKey{}) != nil }

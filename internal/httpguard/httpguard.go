@@ -2,7 +2,9 @@
 package httpguard
 
 import (
+	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -94,4 +96,17 @@ func answerCORS(w http.ResponseWriter, r *http.Request, origin string) (goOn boo
 	}
 	w.WriteHeader(http.StatusNoContent)
 	return false
+}
+
+// MayBeRebound reports whether r came to a loopback address under a name that is
+// not loopback. That is DNS rebinding, or else a local reverse proxy.
+func MayBeRebound(r *http.Request) bool {
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	return ok && isLoopback(local.String()) && !isLoopback(r.Host)
+}
+
+func isLoopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	address, err := netip.ParseAddr(name)
+	return strings.EqualFold(name, "localhost") || (err == nil && address.IsLoopback())
 }

@@ -7,15 +7,21 @@
 package interview
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/sdk"
 )
 
 // A Round is what one request says of its call, and of the rounds before it.
@@ -124,6 +130,13 @@ func canonical(arguments json.RawMessage) string {
 	return string(value)
 }
 
+// Digest returns a short name for a call that is the same in every round, and on
+// every replica.
+func Digest(endpoint string, input json.RawMessage, params url.Values) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", endpoint, canonical(input), params.Encode()))
+	return hex.EncodeToString(sum[:16])
+}
+
 // A Status says how far a question has come.
 type Status int
 
@@ -153,7 +166,7 @@ func (i *Interview) Answer(key string) (json.RawMessage, Status) {
 func (i *Interview) Ask(key, message string, form json.RawMessage) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.pending[key] = &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: slices.Clone(form)}
+	i.pending[key] = &mcp.ElicitParams{Mode: "form", Message: message, RequestedSchema: sdk.Form(slices.Clone(form))}
 }
 
 // ErrNothingAsked is returned by [Interview.Close] if no question is pending.

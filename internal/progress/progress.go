@@ -5,10 +5,14 @@ package progress
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/stall"
 )
 
 // A Reporter sends the notifications of one run of a handler. A nil Reporter
@@ -18,7 +22,7 @@ type Reporter struct {
 	session *mcp.ServerSession
 	token   any
 	mark    *mark
-	ended   bool // guarded by mark.mu
+	ended   chan struct{}
 }
 
 // mark is the highest value sent for a request.
@@ -65,36 +69,72 @@ func NewReporter(ctx context.Context, request mcp.Request) *Reporter {
 	if !ok {
 		shared = newMark()
 	}
-	return &Reporter{ctx: ctx, session: session, token: token, mark: shared}
+	return &Reporter{ctx: ctx, session: session, token: token, mark: shared, ended: make(chan struct{})}
 }
 
+// ErrStalled means that a report was given up, since the client does not read.
+var ErrStalled = errors.New("the client has stopped reading")
+
+// grace is how long a report may still take once its call has ended.
+const grace = 100 * time.Millisecond
+
 // Report says that done of total units are finished, unless done has not risen.
-func (r *Reporter) Report(done, total float64, message string) {
+// The only error is [ErrStalled], if ctx ends while the report cannot be sent.
+func (r *Reporter) Report(ctx context.Context, done, total float64, message string) error {
 	if r == nil || !isFinite(done) {
-		return
+		return nil
 	}
 	// The lock is held while sending, so that nothing can follow the result.
 	r.mark.mu.Lock()
 	defer r.mark.mu.Unlock()
-	if r.ended || done <= r.mark.highest {
-		return
+	if r.hasEnded() || done <= r.mark.highest {
+		return nil
 	}
 	r.mark.highest = done
 	params := &mcp.ProgressNotificationParams{ProgressToken: r.token, Progress: done, Message: message}
 	if isFinite(total) && total > 0 {
 		params.Total = total
 	}
-	_ = r.session.NotifyProgress(r.ctx, params) // progress is a courtesy
+
+	// The SDK's write takes no notice of a context. Its error is dropped, as progress
+	// is a courtesy.
+	sent := stall.Start(func() error { return r.session.NotifyProgress(r.ctx, params) })
+	select {
+	case <-sent:
+		return nil
+	case <-ctx.Done():
+	case <-r.ended:
+	}
+	select {
+	case <-sent:
+		return nil
+	case <-time.After(grace):
+	}
+	r.mark.highest = math.Inf(1) // any other report would only queue behind this one
+	if ctx.Err() == nil {
+		return nil // the call has succeeded, and its result waits for the client too
+	}
+	return ErrStalled
 }
 
-// End makes later reports do nothing.
+func (r *Reporter) hasEnded() bool {
+	select {
+	case <-r.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// End makes later reports do nothing, and waits for one that is under way. It must
+// be called once.
 func (r *Reporter) End() {
 	if r == nil {
 		return
 	}
+	close(r.ended)
 	r.mark.mu.Lock()
 	defer r.mark.mu.Unlock()
-	r.ended = true
 }
 
 func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
