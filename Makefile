@@ -1,4 +1,5 @@
 GOLANGCI_LINT_VERSION := v2.15.0
+NEXT_GO := go1.27.0
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 
 MODULE := github.com/mcproc/mcproc
@@ -8,7 +9,7 @@ LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
 NODE_MODULES := internal/conformance/node_modules/.package-lock.json
 
-.PHONY: help run test lint api conformance interop bench stress fuzz
+.PHONY: help run test next lint api conformance interop bench stress fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -19,6 +20,10 @@ run: ## Start the planets example; pass flags as ARGS='-addr 127.0.0.1:9000'
 
 test: ## Test every module, with the race detector
 	@set -e; for module in $(MODULES); do go test -C $$module -race ./...; done
+
+next: ## Test the root module with GOEXPERIMENT=jsonv2, and vet it with the next Go
+	GOEXPERIMENT=jsonv2 go test -vet=off ./...
+	GOTOOLCHAIN=$(NEXT_GO) go vet ./...
 
 lint: $(LINTER) $(APIDIFF) ## Vet and lint every module, and refuse a break in the API
 	@set -e; for module in $(MODULES); do echo "lint $$module"; go vet -C $$module ./...; (cd $$module && "$(LINTER)" run); done

@@ -12,9 +12,9 @@ import (
 )
 
 // Schema holds hand-written JSON Schemas, each of which replaces the reflected
-// one. They keep all their keywords, and are enforced. Only in a tool's input are
-// the formats and patterns that clients reject worded instead. A reference must
-// point inside its own document.
+// one. They keep all their keywords, and are enforced. Only a tool words the
+// formats and patterns that its clients would reject. A reference must point
+// inside its own document.
 type Schema struct {
 	_ [0]func()
 

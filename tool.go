@@ -114,7 +114,7 @@ func (t *tool) setSchemas() {
 	if turnedOff || r.holdsFiles || r.output == nil {
 		return
 	}
-	t.output = r.output
+	t.output = portable.ToolOutput(r.output)
 	if !schemadoc.IsObject(t.output) {
 		t.legacyOutput = schemadoc.Wrap(t.output, schemadoc.ResultKey, true, false)
 	}

@@ -177,6 +177,16 @@ func TestEncodingAgreesWithEncodingJSON(t *testing.T) {
 	}
 }
 
+// misreadsQuotedNull reports whether encoding/json takes the text "null" under
+// ",string" for no value, as it does under GOEXPERIMENT=jsonv2.
+func misreadsQuotedNull() bool {
+	var probe struct {
+		Text string `json:",string"`
+	}
+	err := json.Unmarshal([]byte(`{"Text":"\"null\""}`), &probe)
+	return err != nil || probe.Text != "null"
+}
+
 func TestDecodingAgreesWithEncodingJSON(t *testing.T) {
 	swaps := [][2]string{{"", ""}, {":1", ":300"}, {":2", ":2.5"}, {"true", "null"}, {`"a"`, "7"}, {"[]", "{}"}, {"{", `{"x":[1],`}}
 	var accepted, refused int
@@ -185,6 +195,10 @@ func TestDecodingAgreesWithEncodingJSON(t *testing.T) {
 		typ := g.record(3)
 		swap := pick(g, swaps...)
 		data := []byte(strings.Replace(standardJSON(t, g.value(typ).Addr().Interface()), swap[0], swap[1], 1))
+
+		if misreadsQuotedNull() && bytes.Contains(data, []byte(`"\"null\""`)) {
+			continue
+		}
 
 		// Both start from the same value, so that merging is compared too.
 		existing := func() any { return generator{rand.New(rand.NewPCG(seed, 3))}.value(typ).Addr().Interface() }

@@ -80,7 +80,7 @@ func (e *encoder) byStreamingMethod(s *shape.Shape, receiver any) error {
 	hook := json.MarshalToFunc(func(enc *jsontext.Encoder, pointer any) error {
 		part, v := parts.claim(pointer)
 		if part == nil {
-			return errors.ErrUnsupported // the library goes on by itself
+			return errSkipHook
 		}
 		level := len(e.path)
 		for token := range enc.StackPointer().Tokens() {
@@ -118,7 +118,7 @@ func (d *decoder) byMethod(s *shape.Shape, v reflect.Value, literal []byte) erro
 	hook := json.UnmarshalFromFunc(func(dec *jsontext.Decoder, pointer any) error {
 		part, v := parts.claim(pointer)
 		if part == nil {
-			return errors.ErrUnsupported
+			return errSkipHook
 		}
 		literal, err := dec.ReadValue()
 		if err != nil {
@@ -156,7 +156,7 @@ func (h *handedBack) claim(pointer any) (*shape.Shape, reflect.Value) {
 
 // final keeps a user's errors.ErrUnsupported from meaning "skip this hook".
 func final(err error) error {
-	if errors.Is(err, errors.ErrUnsupported) {
+	if errors.Is(err, errSkipHook) {
 		return errors.New(err.Error())
 	}
 	return err

@@ -27,8 +27,22 @@ func ToolInput(schema json.RawMessage) json.RawMessage {
 	}
 	schema = schemadoc.Edit(schema, loosenConditions)
 	return schemadoc.Edit(schema, func(node schemadoc.Object) schemadoc.Object {
-		return wordPatternProperties(wordPattern(wordFormat(node)))
+		return wordPatterns(wordFormat(node))
 	})
+}
+
+// ToolOutput words the patterns that JavaScript rejects in a compact output schema,
+// since clients compile it to check results. They ignore formats that they do not know.
+func ToolOutput(schema json.RawMessage) json.RawMessage {
+	if !mayHaveGoPattern(schema) {
+		return schema
+	}
+	schema = schemadoc.Edit(schema, loosenConditions)
+	return schemadoc.Edit(schema, wordPatterns)
+}
+
+func wordPatterns(node schemadoc.Object) schemadoc.Object {
+	return wordPatternProperties(wordPattern(node))
 }
 
 // mayHaveRareFormat and mayHaveGoPattern search the text, which is far cheaper

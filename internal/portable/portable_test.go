@@ -58,3 +58,10 @@ func TestWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutputKeepsItsFormats(t *testing.T) {
+	got := ToolOutput(json.RawMessage(`{"format":"uri","pattern":"\\Aa"}`))
+	if want := "{\"format\":\"uri\",\"description\":\"Must match the RE2 pattern `\\\\Aa`.\"}"; string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}
