@@ -53,6 +53,9 @@ func (e *Endpoint) Meta() Meta {
 
 // Value returns what the innermost [Value] option set for key, or nil.
 func (e *Endpoint) Value(key any) any {
+	if key == (shape.SignatureKey{}) {
+		return e.signature()
+	}
 	for _, entry := range slices.Backward(e.values) {
 		if entry.key == key {
 			return entry.value

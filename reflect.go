@@ -34,13 +34,20 @@ func (e *Endpoint) reflect() *reflection {
 	r := &reflection{}
 	r.fail("ConfirmWith", e.confirm.check(e.procedure.in))
 	r.fail("reflecting its types:", safe.Do(func() error {
-		in := e.wire.codec.Input.Of(e.procedure.in).WithRoute(e.routeKeys())
-		e.reflectArguments(r, in, e.schema.Input, e.validation)
+		e.reflectArguments(r, e.inputShape(), e.schema.Input, e.validation)
 		e.reflectOutput(r)
 		e.reflectErrors(r)
 		return nil
 	}))
 	return r
+}
+
+func (e *Endpoint) inputShape() *shape.Shape {
+	return e.wire.codec.Input.Of(e.procedure.in).WithRoute(e.routeKeys())
+}
+
+func (e *Endpoint) signature() shape.Signature {
+	return shape.Signature{Input: e.inputShape(), Output: e.wire.codec.Output.Of(e.sentType())}
 }
 
 func (r *reflection) fail(subject string, errs ...error) {

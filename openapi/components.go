@@ -2,10 +2,12 @@ package openapi
 
 import (
 	"encoding/json"
+	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
 const componentsPrefix = "#/components/schemas/"
@@ -16,9 +18,10 @@ var definitionKeywords = []string{"$defs", "definitions"}
 
 // embed makes a schema fit to stand inside the document. Its references start at
 // its own root, and there they would start at the document's. So what they reach
-// moves to the components, under names that start with name.
-func (c *components) embed(schema json.RawMessage, name string) json.RawMessage {
-	root := schemadoc.Parse(schema).Without("$schema", "$id")
+// moves to the components, under names that start with name. s is the shape
+// that the schema describes.
+func (c *components) embed(schema json.RawMessage, s *shape.Shape, name string) json.RawMessage {
+	root := schemadoc.Parse(withFormats(asDraft2020(schema), s))
 	move := relocation{components: c, name: name, definitions: map[string]string{}}
 
 	// Definitions refer to each other, so all are named before any is rewritten.
@@ -26,7 +29,7 @@ func (c *components) embed(schema json.RawMessage, name string) json.RawMessage 
 	for _, keyword := range definitionKeywords {
 		for _, definition := range schemadoc.Parse(root.Get(keyword)) {
 			component := c.reserve(name + "_" + definition.Name)
-			move.definitions["#/"+keyword+"/"+definition.Name] = component
+			move.definitions[definitionPointer(keyword, definition.Name)] = component
 			bodies[component] = definition.Value
 		}
 	}
@@ -39,6 +42,21 @@ func (c *components) embed(schema json.RawMessage, name string) json.RawMessage 
 		c.Schemas[move.root] = embedded
 	}
 	return embedded
+}
+
+// definitionPointer returns the JSON Pointer of a definition.
+func definitionPointer(keyword, name string) string {
+	return "#/" + keyword + "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(name)
+}
+
+// inlineReference returns the component that a schema with no keys of its own
+// refers to, or else the schema. Generators of schemas often write a root so.
+func (c *components) inlineReference(schema schemadoc.Object) schemadoc.Object {
+	target := schemadoc.Parse(c.Schemas[strings.TrimPrefix(schema.Text("$ref"), componentsPrefix)])
+	if target == nil || len(schema.Properties()) > 0 {
+		return schema
+	}
+	return target
 }
 
 // relocation knows which components the parts of one schema have become.
@@ -55,7 +73,8 @@ func (m *relocation) rewrite(ref string) string {
 	const stepsToDefinition = 3
 	if steps := strings.Split(ref, "/"); len(steps) >= stepsToDefinition {
 		definition := strings.Join(steps[:stepsToDefinition], "/")
-		if component, moved := m.definitions[definition]; moved {
+		pointer, _ := url.PathUnescape(definition) // a schema that loaded has well-formed references
+		if component, moved := m.definitions[pointer]; moved {
 			return componentsPrefix + component + strings.TrimPrefix(ref, definition)
 		}
 	}

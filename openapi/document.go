@@ -42,6 +42,8 @@ func Document(ctx context.Context, root mcproc.Node, opts *Options) ([]byte, err
 	return schemadoc.Indented(d)
 }
 
+const defaultTitle = "API"
+
 // securityName is the name of Options.SecurityScheme in the document.
 const securityName = "auth"
 
@@ -50,7 +52,7 @@ func newDocument(opts *Options) *document {
 	d := &document{
 		OpenAPI: "3.1.0",
 		Info: info{
-			Title:       cmp.Or(opts.Title, "API"),
+			Title:       cmp.Or(opts.Title, defaultTitle),
 			Version:     cmp.Or(opts.Version, "0.0.0"),
 			Description: opts.Description,
 		},

@@ -25,7 +25,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 	}
 	h := &handler{}
 	for _, r := range routes {
-		op := &operation{route: r, maxBodyBytes: httpio.Limit(opts.MaxBodyBytes)}
+		op := &operation{route: r, maxBodyBytes: httpio.Limit(opts.MaxBodyBytes), challenge: opts.challenge()}
 		op.alone = muxOf(op)
 		h.operations = append(h.operations, op)
 	}

@@ -48,7 +48,8 @@ type (
 		Required    bool            `json:"required,omitempty"`
 		Style       string          `json:"style,omitempty"`
 		Explode     bool            `json:"explode,omitempty"`
-		Schema      json.RawMessage `json:"schema"`
+		Schema      json.RawMessage `json:"schema,omitempty"`
+		Content     content         `json:"content,omitempty"` // in place of Schema
 	}
 	requestBody struct {
 		Required bool    `json:"required,omitempty"`

@@ -37,6 +37,6 @@ type Options struct {
 	Servers []string
 	// SecurityScheme is an OpenAPI Security Scheme Object, such as
 	// {"type":"http","scheme":"bearer"}. The document asks for it on the operations
-	// that require scopes. It enforces nothing.
+	// that require scopes, and a 401 names it in WWW-Authenticate. It enforces nothing.
 	SecurityScheme json.RawMessage
 }

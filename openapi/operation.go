@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/httpio"
@@ -15,11 +16,13 @@ import (
 type operation struct {
 	*route
 	maxBodyBytes int64
+	challenge    string         // of a 401
 	alone        *http.ServeMux // matches this route and no other
 }
 
 func (op *operation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := newReply(w, r)
+	reply.Challenge = op.challenge
 	params, refusal := op.readParams(r)
 	if refusal != nil {
 		reply.Refuse(refusal)
@@ -67,7 +70,12 @@ func (op *operation) readParams(r *http.Request) (url.Values, *httpio.Refusal) {
 	for i, name := range op.variables {
 		// The path wins over the query, also where that spells the name as a list.
 		delete(params, name+"[]")
-		params.Set(name, r.PathValue(wildcard(i)))
+		value := r.PathValue(wildcard(i))
+		if strings.Contains(value, ",") && op.styleOf(name) == styleList {
+			params[name] = op.pathItems(r, i)
+		} else {
+			params.Set(name, value)
+		}
 	}
 	return params, nil
 }

@@ -7,14 +7,15 @@ import (
 
 	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/webcall"
 )
 
 var stringSchema = json.RawMessage(`{"type":"string"}`)
 
 // request describes a route's input: path variables, then the query or the body.
 func (d *document) request(r *route) ([]parameter, *requestBody) {
-	input := d.Components.embed(r.schemas.Input, r.operationID()+"Input")
-	if !schemadoc.IsObject(input) {
+	input := d.Components.embed(r.schemas.Input, webcall.Signature(r.Endpoint).Input, r.operationID()+"Input")
+	if !r.takesObject {
 		return singleValueRequest(r, input)
 	}
 
@@ -25,27 +26,27 @@ func (d *document) request(r *route) ([]parameter, *requestBody) {
 		if schema == nil {
 			schema = stringSchema // the input is a map, which lists no keys
 		}
-		parameters = append(parameters, pathParameter(name, schema))
+		parameters = append(parameters, r.pathParameter(name, schema))
 	}
 
-	rest := withoutKeys(object, r.variables)
 	if r.takesQuery() {
-		return append(parameters, queryParameters(rest)...), nil
+		rest := withoutKeys(d.Components.inlineReference(object), r.variables)
+		return append(parameters, r.queryParameters(rest)...), nil
 	}
-	return parameters, objectBody(rest)
+	return parameters, objectBody(withoutKeys(object, r.variables))
 }
 
 // singleValueRequest describes an input that is not an object. It is the whole
 // body, or else the one parameter.
 func singleValueRequest(r *route, input json.RawMessage) ([]parameter, *requestBody) {
 	if len(r.variables) > 0 {
-		return []parameter{pathParameter(args.WrapperKey, input)}, nil
+		return []parameter{r.pathParameter(args.WrapperKey, input)}, nil
 	}
 	isPointer := r.InputType().Kind() == reflect.Pointer
 	isTyped := schemadoc.Parse(input).Get("type") != nil
 	required := isTyped && !isPointer
 	if r.takesQuery() {
-		return []parameter{queryParameter(args.WrapperKey, input, required)}, nil
+		return []parameter{r.queryParameter(args.WrapperKey, input, required)}, nil
 	}
 	return nil, &requestBody{Required: required, Content: jsonContent(input)}
 }
@@ -73,12 +74,12 @@ func objectBody(object schemadoc.Object) *requestBody {
 }
 
 // queryParameters gives each key of an object a parameter.
-func queryParameters(object schemadoc.Object) []parameter {
+func (r *route) queryParameters(object schemadoc.Object) []parameter {
 	var parameters []parameter
 	required := object.Required()
 	for _, property := range object.Properties() {
 		isRequired := slices.Contains(required, property.Name)
-		parameters = append(parameters, queryParameter(property.Name, property.Value, isRequired))
+		parameters = append(parameters, r.queryParameter(property.Name, property.Value, isRequired))
 	}
 
 	others := object.Get("additionalProperties")
@@ -96,20 +97,38 @@ func queryParameters(object schemadoc.Object) []parameter {
 	})
 }
 
-func pathParameter(name string, schema json.RawMessage) parameter {
-	return newParameter(name, "path", schema, true) // OpenAPI has no optional path parameters
+func (r *route) pathParameter(name string, schema json.RawMessage) parameter {
+	p := newParameter(name, "path", schema, true) // OpenAPI has no optional path parameters
+	if style := r.styleOf(name); style == styleObject || style == styleJSON {
+		return p.asJSON()
+	}
+	return p
 }
 
-func queryParameter(name string, schema json.RawMessage, required bool) parameter {
+func (r *route) queryParameter(name string, schema json.RawMessage, required bool) parameter {
 	p := newParameter(name, "query", schema, required)
-	if schemadoc.Parse(schema).Text("type") == "object" {
-		p.Style = "deepObject" // near[x]=1
+	switch r.styleOf(name) {
+	case styleObject:
+		p.Style = "deepObject"
 		p.Explode = true
+	case styleJSON:
+		return p.asJSON()
 	}
 	return p
 }
 
 func newParameter(name, in string, schema json.RawMessage, required bool) parameter {
-	description := schemadoc.Parse(schema).Text("description")
-	return parameter{Name: name, In: in, Description: description, Required: required, Schema: schema}
+	keywords := schemadoc.Parse(schema)
+	// Where any value will do, the handler gets the text as it was sent.
+	if keywords != nil && len(keywords.Without(annotations...)) == 0 {
+		schema = keywords.With("type", schemadoc.String("string")).JSON()
+	}
+	return parameter{Name: name, In: in, Description: keywords.Text("description"), Required: required, Schema: schema}
+}
+
+// asJSON returns p as a parameter whose value is written in JSON.
+func (p parameter) asJSON() parameter {
+	p.Content = jsonContent(p.Schema)
+	p.Schema = nil
+	return p
 }

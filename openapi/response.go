@@ -12,6 +12,8 @@ import (
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/httpio"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/webcall"
 )
 
 const (
@@ -38,9 +40,9 @@ func (d *document) responses(r *route) map[string]response {
 	responses := d.failures(r)
 	var output json.RawMessage
 	if r.schemas.Output != nil {
-		output = d.Components.embed(r.schemas.Output, r.operationID()+"Output")
+		output = d.Components.embed(r.schemas.Output, webcall.Signature(r.Endpoint).Output, r.operationID()+"Output")
 	}
-	if r.neverHasBody() || r.outputCanBeNil() {
+	if r.neverHasBody() || r.outputCanBeNull() {
 		responses[strconv.Itoa(r.emptyStatus())] = response{Description: "No content"}
 	}
 	if !r.neverHasBody() {
@@ -57,9 +59,19 @@ func (r *route) neverHasBody() bool {
 	return r.OutputKind() == mcproc.OutputNone && !r.streams()
 }
 
-func (r *route) outputCanBeNil() bool {
-	kind := r.OutputType().Kind()
-	return kind == reflect.Pointer || kind == reflect.Interface
+// outputCanBeNull reports whether a call can give nil, or a value whose JSON is null.
+func (r *route) outputCanBeNull() bool {
+	if kind := r.OutputType().Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+		return true
+	}
+	if r.streams() || r.OutputKind() != mcproc.OutputValue {
+		return false
+	}
+	sent := webcall.Signature(r.Endpoint).Output
+	for sent.Kind == shape.Converted {
+		sent = sent.Elem
+	}
+	return sent.Kind == shape.Pointer || sent.Kind == shape.Any || sent.Kind == shape.Opaque
 }
 
 // success describes the response that has a body. output is nil if it has no schema.
@@ -134,7 +146,8 @@ func (d *document) declaredError(r *route, spec mcproc.ErrorSpec) json.RawMessag
 	code := schemadoc.String(string(spec.Code))
 	properties := fmt.Sprintf(`"defined":{"const":true},"code":{"const":%s},"message":{"type":"string"}`, code)
 	if spec.DataSchema != nil {
-		data := d.Components.embed(spec.DataSchema, r.operationID()+"_"+string(spec.Code))
+		dataShape := webcall.Signature(r.Endpoint).Output.Of(spec.DataType)
+		data := d.Components.embed(spec.DataSchema, dataShape, r.operationID()+"_"+string(spec.Code))
 		properties += `,"data":` + string(data)
 	}
 	return fmt.Appendf(nil, `{"title":%s,"type":"object","properties":{%s},"required":%s}`, code, properties, errorKeys)

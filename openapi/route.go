@@ -9,9 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/args"
+	"github.com/mcproc/mcproc/internal/expect"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/webcall"
 )
@@ -19,11 +21,13 @@ import (
 // route is an endpoint at its method and path.
 type route struct {
 	*mcproc.Endpoint
-	method    string
-	path      string   // as the user wrote it: /planets/{id}
-	variables []string // the names in path, in order
-	schemas   mcproc.Schema
-	status    int // Meta.SuccessStatus, which is 0 for the default
+	method      string
+	path        string   // as the user wrote it: /planets/{id}
+	variables   []string // the names in path, in order
+	schemas     mcproc.Schema
+	input       func() expect.Place // of schemas.Input, worked out on first use
+	takesObject bool                // if not, the input is one value under args.WrapperKey
+	status      int                 // Meta.SuccessStatus, which is 0 for the default
 
 	// pattern is for ServeMux, which takes only Go identifiers as variables. So
 	// they go by position there: GET /planets/{v0}
@@ -34,11 +38,13 @@ func newRoute(e *mcproc.Endpoint, schemas mcproc.Schema) *route {
 	meta := e.Meta()
 	urlPath := cmp.Or(meta.Path, webcall.Route(e.Path()))
 	return &route{
-		Endpoint: e,
-		method:   strings.ToUpper(cmp.Or(meta.Method, http.MethodPost)),
-		path:     "/" + strings.TrimPrefix(urlPath, "/"),
-		schemas:  schemas,
-		status:   meta.SuccessStatus,
+		Endpoint:    e,
+		method:      strings.ToUpper(cmp.Or(meta.Method, http.MethodPost)),
+		path:        "/" + strings.TrimPrefix(urlPath, "/"),
+		schemas:     schemas,
+		takesObject: schemadoc.IsObject(schemas.Input),
+		input:       sync.OnceValue(func() expect.Place { return expect.Root(schemas.Input) }),
+		status:      meta.SuccessStatus,
 	}
 }
 
@@ -144,7 +150,7 @@ func takesRest(segment string) bool { return strings.HasSuffix(segment, "...}") 
 
 // hasField reports whether the input has a place for a path variable.
 func (r *route) hasField(name string) bool {
-	if !schemadoc.IsObject(r.schemas.Input) {
+	if !r.takesObject {
 		return name == args.WrapperKey
 	}
 	if r.InputType().Kind() == reflect.Map {

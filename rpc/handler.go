@@ -10,11 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/expect"
 	"github.com/mcproc/mcproc/internal/httpio"
 	"github.com/mcproc/mcproc/internal/webcall"
 )
@@ -59,7 +61,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 	h := &handler{
 		dialect:      opts.Dialect,
 		maxBodyBytes: httpio.Limit(opts.MaxBodyBytes),
-		routes:       map[string]*mcproc.Endpoint{},
+		routes:       map[string]*procedure{},
 	}
 	var mistakes []error
 	for _, e := range endpoints {
@@ -70,7 +72,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 		if _, err := e.Schemas(); err != nil {
 			mistakes = append(mistakes, err)
 		}
-		h.routes[routeOf(e)] = e
+		h.routes[routeOf(e)] = newProcedure(e)
 	}
 	if err := errors.Join(mistakes...); err != nil {
 		return nil, err
@@ -81,15 +83,28 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 type handler struct {
 	dialect      Dialect
 	maxBodyBytes int64
-	routes       map[string]*mcproc.Endpoint
+	routes       map[string]*procedure
+}
+
+// procedure is an endpoint as RPC serves it.
+type procedure struct {
+	*mcproc.Endpoint
+	input func() target // worked out when a request first needs it
+}
+
+func newProcedure(e *mcproc.Endpoint) *procedure {
+	return &procedure{Endpoint: e, input: sync.OnceValue(func() target {
+		schemas, _ := e.Schemas() // NewHandler has reported any mistake
+		return target{Place: expect.Root(schemas.Input), shape: webcall.Signature(e).Input.Wire()}
+	})}
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := webcall.NewReply(w, r, h.dialect.errorForm)
 	route := canonicalRoute(r.URL)
-	endpoint := h.routes[route]
+	p := h.routes[route]
 	// This comes first, or a 405 or 400 would give a hidden procedure away.
-	if endpoint == nil || !endpoint.Visible(r.Context()) {
+	if p == nil || !p.Visible(r.Context()) {
 		reply.NotFound()
 		return
 	}
@@ -97,14 +112,19 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply.MethodNotAllowed(http.MethodPost)
 		return
 	}
-	input, refusal := readInput(w, r, h.maxBodyBytes)
+	request, refusal := readEnvelope(w, r, h.maxBodyBytes)
 	if refusal != nil {
 		reply.Refuse(refusal)
 		return
 	}
+	input, err := p.revive(request)
+	if err != nil {
+		reply.FailCall(p.Endpoint, err)
+		return
+	}
 
-	out := &output{endpoint: endpoint, dialect: h.dialect, reply: reply}
-	err := endpoint.Invoke(r.Context(), mcproc.Call{
+	out := &output{endpoint: p.Endpoint, dialect: h.dialect, reply: reply}
+	err = p.Invoke(r.Context(), mcproc.Call{
 		Kind:           mcproc.KindRPC,
 		Name:           route,
 		Input:          input,
@@ -113,7 +133,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Send:           out.send,
 	})
 	if err != nil {
-		reply.FailCall(endpoint, err)
+		reply.FailCall(p.Endpoint, err)
 		return
 	}
 	out.finish()
@@ -128,14 +148,14 @@ func canonicalRoute(u *url.URL) string {
 	return webcall.Route(keys)
 }
 
-// readInput returns the JSON in a request's envelope, or nil if there is none.
-func readInput(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *httpio.Refusal) {
+// readEnvelope returns a request's envelope, which is empty if it has no body.
+func readEnvelope(w http.ResponseWriter, r *http.Request, limit int64) (envelope, *httpio.Refusal) {
 	body, refusal := httpio.ReadJSON(w, r, limit)
 	if refusal != nil {
-		return nil, refusal
+		return envelope{}, refusal
 	}
 	if len(bytes.TrimSpace(body)) == 0 {
-		return nil, nil
+		return envelope{}, nil
 	}
 
 	// Input sent with no envelope must not pass as no input.
@@ -143,11 +163,11 @@ func readInput(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *ht
 	err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		message := fmt.Sprintf("The body is not valid JSON: %v at byte %d", syntax.Err, syntax.ByteOffset)
-		return nil, httpio.BadRequest(message)
+		return envelope{}, httpio.BadRequest(message)
 	}
 	hasUploads := len(request.Maps) > 0
 	if err != nil || hasUploads {
-		return nil, httpio.BadRequest(`The body must be {"json": input}`)
+		return envelope{}, httpio.BadRequest(`The body must be {"json": input}`)
 	}
-	return request.JSON, nil
+	return request, nil
 }

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/textproto"
 	"strconv"
+	"strings"
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/httpio"
@@ -80,7 +81,7 @@ func writeFilePart(form *multipart.Writer, partName string, file mcproc.File) er
 	// FormData reads a part with no file name as text. "blob" is its own default.
 	fileName := cmp.Or(httpio.FileName(file.Name), "blob")
 	part, err := form.CreatePart(textproto.MIMEHeader{
-		"Content-Disposition": {multipart.FileContentDisposition(partName, fileName)},
+		"Content-Disposition": {`form-data; name="` + partName + `"; filename="` + escapeFileName(fileName) + `"`},
 		"Content-Type":        {httpio.ContentType(file.MIMEType)},
 	})
 	if err != nil {
@@ -89,6 +90,24 @@ func writeFilePart(form *multipart.Writer, partName string, file mcproc.File) er
 	_, err = io.Copy(part, file.Body)
 	return err
 }
+
+// escapeFileName percent-encodes quotes and line breaks, as browsers do: FormData
+// knows no backslash escapes. Other control characters would spoil the header too.
+func escapeFileName(name string) string {
+	var escaped []byte
+	for _, c := range []byte(name) {
+		isControl := c < ' ' || c == '\x7f'
+		if isControl || c == '"' {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return string(escaped)
+}
+
+// fileNameEscapes are those that FormData undoes.
+var fileNameEscapes = strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n")
 
 // inlineFiles returns the envelope of a multipart reply, with each file put at
 // its path in the form that Endpoint.Unmarshal reads.
@@ -132,7 +151,11 @@ func readParts(form *multipart.Reader) (map[string]inlineFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts[part.FormName()] = inlineFile{Name: part.FileName(), MIMEType: part.Header.Get("Content-Type"), Data: data}
+		parts[part.FormName()] = inlineFile{
+			Name:     fileNameEscapes.Replace(part.FileName()),
+			MIMEType: part.Header.Get("Content-Type"),
+			Data:     data,
+		}
 	}
 }
 

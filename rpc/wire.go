@@ -26,7 +26,7 @@ func (d Dialect) lastEvent() string {
 // envelope is what every body and event is.
 type envelope struct {
 	JSON json.RawMessage `json:"json,omitzero"`
-	// Meta names JavaScript types, such as Date, whose JSON form is all that Go needs.
+	// Meta says which values have a JavaScript type that JSON lacks. See meta.go.
 	Meta json.RawMessage `json:"meta,omitzero"`
 	// Maps has the path of each file, whose content is in the part of that index.
 	// A step is a string, or from oRPC's own server perhaps a number.

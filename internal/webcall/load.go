@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
 // Options are the options of a transport that bear on loading.
@@ -48,6 +49,11 @@ func CheckImplemented(e *mcproc.Endpoint) error {
 		return nil
 	}
 	return errors.New("the contract has no handler; serve the result of Implement")
+}
+
+// Signature returns the shapes of e's input and output.
+func Signature(e *mcproc.Endpoint) shape.Signature {
+	return e.Value(shape.SignatureKey{}).(shape.Signature)
 }
 
 // Name returns e's name in a load error, such as "planet.list".

@@ -14,13 +14,25 @@ type ErrorForm func(e *mcproc.Error) any
 // Reply is a response that can also send mcproc's errors.
 type Reply struct {
 	*httpio.Reply
+	// Challenge is the WWW-Authenticate of a 401 for which the service set none.
+	Challenge string
+
 	errorForm ErrorForm
+	outer     http.Header // what middleware has set
 }
+
+// BearerChallenge is the default challenge: scopes usually come from a token.
+const BearerChallenge = "Bearer"
 
 // NewReply returns the reply to r. A write that fails is reported to the call as
 // CLIENT_CLOSED_REQUEST, so that it does not count as the server's failure.
 func NewReply(w http.ResponseWriter, r *http.Request, errorForm ErrorForm) *Reply {
-	return &Reply{Reply: httpio.NewReply(w, r, clientGone), errorForm: errorForm}
+	return &Reply{
+		Reply:     httpio.NewReply(w, r, clientGone),
+		Challenge: BearerChallenge,
+		errorForm: errorForm,
+		outer:     w.Header(),
+	}
 }
 
 func clientGone(err error) error {
@@ -37,7 +49,22 @@ func (p *Reply) FailCall(e *mcproc.Endpoint, err error) {
 		p.refuseWith(http.StatusInternalServerError, mcproc.CodeInternal)
 		return
 	}
+	if public.Status == http.StatusUnauthorized {
+		p.challenge()
+	}
 	p.Fail(public.Status, body)
+}
+
+// challenge adds the header that every 401 must have (RFC 9110, section 15.5.2).
+func (p *Reply) challenge() {
+	const name = "WWW-Authenticate"
+	for _, header := range []http.Header{p.Header, p.outer} {
+		// Some services assign to the map, to keep the header's usual capitals.
+		if header.Get(name) != "" || len(header[name]) > 0 { //nolint:staticcheck // see above
+			return
+		}
+	}
+	p.Header.Set(name, p.Challenge)
 }
 
 // Refuse turns a request away with an error that has no data. An empty message
