@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/mcproc/mcproc"
@@ -21,7 +20,7 @@ func Timeout(d time.Duration) mcproc.Interceptor {
 		ctx, cancel := context.WithTimeout(parent, d)
 		defer cancel()
 
-		g := &gate{ctx: ctx, outer: call, header: call.ResponseHeader.Clone()}
+		g := &gate{ctx: ctx, outer: call, header: call.ResponseHeader.Clone(), busy: make(chan struct{}, 1)}
 		call.ResponseHeader = g.header
 		call.Send = g.send
 
@@ -37,8 +36,9 @@ func Timeout(d time.Duration) mcproc.Interceptor {
 			g.close()
 		}
 
-		if errors.Is(parent.Err(), context.Canceled) {
-			return parent.Err() // the caller left, which is no timeout
+		// Not parent.Err: the deadline breaks off a blocked write, and that cancels the request.
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return ctx.Err() // the caller left, which is no timeout
 		}
 		return &mcproc.Error{
 			Code:    mcproc.CodeTimeout,
@@ -68,13 +68,19 @@ type gate struct {
 	outer  mcproc.Call
 	header http.Header
 
-	mu     sync.Mutex
+	// busy is a lock. Under testing/synctest, a wait for a mutex would stop the
+	// clock, and so the deadline that ends a blocked send.
+	busy   chan struct{}
 	closed bool
 }
 
+func (g *gate) lock() { g.busy <- struct{}{} }
+
+func (g *gate) unlock() { <-g.busy }
+
 func (g *gate) send(ctx context.Context, v any) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	g.lock()
+	defer g.unlock()
 	if err := g.ctx.Err(); err != nil {
 		return err
 	}
@@ -87,8 +93,8 @@ func (g *gate) send(ctx context.Context, v any) error {
 
 // close refuses all later sends. It waits for one that is under way.
 func (g *gate) close() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	g.lock()
+	defer g.unlock()
 	g.closed = true
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/httpguard"
 	"github.com/mcproc/mcproc/internal/httpio"
 )
 
@@ -23,7 +24,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 	if err != nil {
 		return nil, err
 	}
-	h := &handler{}
+	h := &handler{guard: httpguard.Guard{Hosts: slices.Clone(opts.AllowedHosts)}}
 	for _, r := range routes {
 		op := &operation{route: r, maxBodyBytes: httpio.Limit(opts.MaxBodyBytes), challenge: opts.challenge()}
 		op.alone = muxOf(op)
@@ -35,6 +36,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 
 // handler finds the operation that a request is for.
 type handler struct {
+	guard      httpguard.Guard
 	mux        *http.ServeMux
 	operations []*operation
 }
@@ -56,6 +58,10 @@ func match(mux *http.ServeMux, r *http.Request) *operation {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !h.guard.AllowsHost(r.Host) {
+		newReply(w, r).ForeignHost()
+		return
+	}
 	r = rootedCopy(r)
 	if op := match(h.mux, r); op != nil && op.Visible(r.Context()) {
 		// Through the mux, since only its ServeHTTP fills in the path values.

@@ -29,6 +29,10 @@ type Options struct {
 	// MaxBodyBytes limits a request's body; a larger one gets 413. The default is
 	// 4 MiB.
 	MaxBodyBytes int64
+	// AllowedHosts are the values that the Host header may have, with or without a
+	// port; any other gets 403. By default any will do. Set it on a server that
+	// trusts its network, so that a web page cannot reach it by DNS rebinding.
+	AllowedHosts []string
 
 	// Title, Version and Description head the document. The first two default to
 	// "API" and "0.0.0".

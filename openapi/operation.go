@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/httpio"
@@ -35,14 +34,12 @@ func (op *operation) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	out := &output{route: op.route, reply: reply}
-	err := op.Invoke(r.Context(), mcproc.Call{
-		Kind:           mcproc.KindREST,
-		Name:           op.method + " " + op.path,
-		Input:          body,
-		Params:         params,
-		Header:         r.Header,
-		ResponseHeader: reply.Header,
-		Send:           out.send,
+	err := reply.Invoke(op.Endpoint, op.successStatus(), mcproc.Call{
+		Kind:   mcproc.KindREST,
+		Name:   op.method + " " + op.path,
+		Input:  body,
+		Params: params,
+		Send:   out.send,
 	})
 	if err != nil {
 		reply.FailCall(op.Endpoint, err)
@@ -70,12 +67,7 @@ func (op *operation) readParams(r *http.Request) (url.Values, *httpio.Refusal) {
 	for i, name := range op.variables {
 		// The path wins over the query, also where that spells the name as a list.
 		delete(params, name+"[]")
-		value := r.PathValue(wildcard(i))
-		if strings.Contains(value, ",") && op.styleOf(name) == styleList {
-			params[name] = op.pathItems(r, i)
-		} else {
-			params.Set(name, value)
-		}
+		params[name] = op.pathValues(r, i)
 	}
 	return params, nil
 }

@@ -99,7 +99,7 @@ func (r *route) queryParameters(object schemadoc.Object) []parameter {
 
 func (r *route) pathParameter(name string, schema json.RawMessage) parameter {
 	p := newParameter(name, "path", schema, true) // OpenAPI has no optional path parameters
-	if style := r.styleOf(name); style == styleObject || style == styleJSON {
+	if r.styleOf(name) == styleJSON {
 		return p.asJSON()
 	}
 	return p

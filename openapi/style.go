@@ -6,6 +6,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
 // A style is how a parameter's value is written in a URL. The document and the
@@ -15,7 +20,7 @@ type style int
 const (
 	styleText   style = iota // 5
 	styleList                // tag=a&tag=b in a query, and a,b in a path
-	styleObject              // near[x]=1 in a query, and JSON in a path
+	styleObject              // near[x]=1 in a query, and x,1 in a path
 	styleJSON                // OpenAPI's other styles say nothing of values that nest
 )
 
@@ -36,13 +41,45 @@ func (r *route) styleOf(name string) style {
 	return styleJSON
 }
 
-// pathItems returns the items of the list in a path variable. It splits the path
-// as it was sent, where an escaped comma is still part of its item.
-func (r *route) pathItems(request *http.Request, position int) []string {
+// pathValues returns what a path variable holds, as the input check reads it.
+func (r *route) pathValues(request *http.Request, position int) []string {
 	whole := request.PathValue(wildcard(position))
-	if strings.HasPrefix(strings.TrimSpace(whole), "[") && json.Valid([]byte(whole)) {
-		return []string{whole} // the input check reads a JSON array
+	if !strings.Contains(whole, ",") || isComposite(whole) {
+		return []string{whole}
 	}
+	switch r.styleOf(r.variables[position]) {
+	case styleList:
+		return r.splitAtCommas(request, position)
+	case styleObject:
+		if object, ok := objectOf(r.splitAtCommas(request, position)); ok {
+			return []string{object}
+		}
+	}
+	return []string{whole}
+}
+
+// isComposite reports whether text is a JSON array or object.
+func isComposite(text string) bool {
+	kind := jsontext.Value(text).Kind()
+	return (kind == '[' || kind == '{') && json.Valid([]byte(text))
+}
+
+// objectOf writes keys and values, which alternate, as a JSON object.
+func objectOf(parts []string) (object string, ok bool) {
+	if len(parts)%2 != 0 || !utf8.ValidString(strings.Join(parts, ",")) {
+		return "", false
+	}
+	var members schemadoc.Object
+	for pair := range slices.Chunk(parts, 2) {
+		members = append(members, schemadoc.Member{Name: pair[0], Value: schemadoc.String(pair[1])})
+	}
+	return string(members.JSON()), true
+}
+
+// splitAtCommas splits a path variable as it was sent, where an escaped comma is
+// still part of its item.
+func (r *route) splitAtCommas(request *http.Request, position int) []string {
+	whole := request.PathValue(wildcard(position))
 	// EscapedPath forgets what was escaped if the client left another character bare.
 	for _, sent := range []string{request.URL.RawPath, request.URL.EscapedPath()} {
 		items := strings.Split(r.variableIn(sent, position), ",")

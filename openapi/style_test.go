@@ -22,6 +22,7 @@ func TestAListInAPathIsSplitAtCommas(t *testing.T) {
 		"rest":   echo[input](at("GET", "/rest/{tags...}")),
 		"bare":   echo[[]int](at("GET", "/bare/{input}")),
 		"map":    echo[map[string][]int](at("GET", "/map/{ids}")),
+		"near":   echo[input](at("GET", "/near/{near}")),
 		"points": echo[input](at("GET", "/points/{points}")),
 	})
 	for path, want := range map[string]string{
@@ -31,6 +32,8 @@ func TestAListInAPathIsSplitAtCommas(t *testing.T) {
 		`/tags/[a],[b]/of/c`:        `200 {"the-rest":"c","tags":["[a]","[b]"]}`,
 		`/tags/["a","b"]/of/c`:      `200 {"the-rest":"c","tags":["a","b"]}`,
 		`/rest/a/b,c`:               `200 {"tags":["a/b","c"]}`,
+		`/near/x,1`:                 `200 {"near":{"x":1}}`,
+		`/near/x,1,y`:               `400 *near: must be an object`,
 		`/bare/1,2`:                 `200 [1,2]`,
 		`/bare/1,x`:                 `400 *[1]: must be an integer`,
 		`/map/1,2`:                  `200 {"ids":[1,2]}`,

@@ -65,7 +65,7 @@ func NewClient(ctx context.Context, baseURL string, root mcproc.Node, opts *Clie
 // Call calls p, which must stand once in the client's router. An error from the
 // server is an [*mcproc.Error], which [mcproc.ErrorType.Match] accepts.
 //
-// If Out is an iterator, Call returns when the first event arrives. Range over it
+// If Out is an iterator, Call returns when the stream starts. Range over it
 // once, or cancel ctx, to free the connection. Files are read into memory.
 func Call[In, Out any](ctx context.Context, c *Client, p *mcproc.Procedure[In, Out], in In) (Out, error) {
 	var zero Out

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/internal/expect"
+	"github.com/mcproc/mcproc/internal/httpguard"
 	"github.com/mcproc/mcproc/internal/httpio"
 	"github.com/mcproc/mcproc/internal/webcall"
 )
@@ -37,6 +39,10 @@ type Options struct {
 	// MaxBodyBytes limits a request's body; a larger one gets 413. The default is
 	// 4 MiB.
 	MaxBodyBytes int64
+	// AllowedHosts are the values that the Host header may have, with or without a
+	// port; any other gets 403. By default any will do. Set it on a server that
+	// trusts its network, so that a web page cannot reach it by DNS rebinding.
+	AllowedHosts []string
 }
 
 // NewHandler loads the tree under root and returns its RPC handler. opts may be
@@ -60,6 +66,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 
 	h := &handler{
 		dialect:      opts.Dialect,
+		guard:        httpguard.Guard{Hosts: slices.Clone(opts.AllowedHosts)},
 		maxBodyBytes: httpio.Limit(opts.MaxBodyBytes),
 		routes:       map[string]*procedure{},
 	}
@@ -82,6 +89,7 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 
 type handler struct {
 	dialect      Dialect
+	guard        httpguard.Guard
 	maxBodyBytes int64
 	routes       map[string]*procedure
 }
@@ -101,6 +109,10 @@ func newProcedure(e *mcproc.Endpoint) *procedure {
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := webcall.NewReply(w, r, h.dialect.errorForm)
+	if !h.guard.AllowsHost(r.Host) {
+		reply.ForeignHost()
+		return
+	}
 	route := canonicalRoute(r.URL)
 	p := h.routes[route]
 	// This comes first, or a 405 or 400 would give a hidden procedure away.
@@ -124,13 +136,11 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	out := &output{endpoint: p.Endpoint, dialect: h.dialect, reply: reply}
-	err = p.Invoke(r.Context(), mcproc.Call{
-		Kind:           mcproc.KindRPC,
-		Name:           route,
-		Input:          input,
-		Header:         r.Header,
-		ResponseHeader: reply.Header,
-		Send:           out.send,
+	err = reply.Invoke(p.Endpoint, http.StatusOK, mcproc.Call{
+		Kind:  mcproc.KindRPC,
+		Name:  route,
+		Input: input,
+		Send:  out.send,
 	})
 	if err != nil {
 		reply.FailCall(p.Endpoint, err)

@@ -12,6 +12,8 @@ import * as v1HTTP from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { createORPCClient } from '@orpc/client';
 import { RPCLink } from '@orpc/client/fetch';
+import { createORPCClient as createORPCClient2 } from 'orpc-client-2';
+import { RPCLink as RPCLink2 } from 'orpc-client-2/fetch';
 import { build, scratch, start, tool } from './servers.mjs';
 
 const planets = build('examples/planets');
@@ -103,6 +105,45 @@ test('@orpc/client 1.x', async () => {
   const chart = await planet.chart();
   assert.deepEqual([chart.name, chart.type, isPNG(Buffer.from(await chart.arrayBuffer()))], ['planets.png', 'image/png', true]);
 });
+
+const orpcClients = {
+  '1.x': (origin, fetch) => createORPCClient(new RPCLink({ url: `${origin}/v1`, fetch })),
+  '2.x': (origin, fetch) => createORPCClient2(new RPCLink2({ origin, url: '/v2', fetch })),
+};
+
+for (const [version, connect] of Object.entries(orpcClients)) {
+  test(`JavaScript's types arrive from @orpc/client ${version}`, async (t) => {
+    const fixture = await start(build('internal/conformance/rpcfixture'));
+    t.after(fixture.stop);
+    // Refusals are read from the wire, since the betas of 2.x differ in their errors.
+    let reply;
+    const client = connect(fixture.origin, async (...request) => {
+      const response = await fetch(...request);
+      reply = response.clone();
+      return response;
+    });
+
+    const big = 2n ** 53n + 1n;
+    const input = {
+      id: big,
+      due: new Date(0),
+      tags: new Set(['a', 'b']),
+      counts: new Map([['a', big], [2, 3], ['gone', undefined]]),
+      open: { gone: undefined, list: [undefined] },
+    };
+    assert.equal(await client.describe(input),
+      `{"id":${big},"due":"1970-01-01T00:00:00Z","tags":["a","b"],"counts":{"2":3,"a":${big}},"open":{"list":[null]}}`);
+
+    for (const [bad, path] of [[{ due: new Date('never') }, ['due']], [{ counts: new Map([['a', NaN]]) }, ['counts', 'a']]]) {
+      await assert.rejects(client.describe(bad));
+      assert.deepEqual([reply.status, (await reply.json()).json.data.issues[0].path], [400, path]);
+    }
+
+    const name = 'é "a"\r\nb.txt';
+    const file = await client.file(name);
+    assert.deepEqual([file.name, await file.text()], [name, 'abc']);
+  });
+}
 
 for (const era of ['legacy', 'modern']) {
   test(`the inspector finds nothing to report, ${era}`, () => {

@@ -63,15 +63,20 @@ type (
 		Tags   []string  `json:"tags"`
 		IDs    []int64   `json:"ids"`
 		Near   point     `json:"near"`
-		Points []point   `json:"points"`
+	}
+	// nested has a route of its own: the generator does not escape JSON in a path,
+	// and net/url then forgets the escapes of the other variables.
+	nested struct {
+		Points []point `json:"points"`
 	}
 	// samples are by operation. The client sends each, and prints what came back.
 	samples struct {
-		Query everything        `json:"query"`
-		Body  everything        `json:"body"`
-		Path  inPath            `json:"path"`
-		Free  map[string]string `json:"free"`
-		Bare  []float64         `json:"bare"`
+		Query  everything        `json:"query"`
+		Body   everything        `json:"body"`
+		Path   inPath            `json:"path"`
+		Nested nested            `json:"nested"`
+		Free   map[string]string `json:"free"`
+		Bare   []float64         `json:"bare"`
 	}
 )
 
@@ -90,9 +95,12 @@ func newSamples() samples {
 		Details: map[string]any{"n": 1.5, "list": []any{true}},
 	}
 	path := inPath{
-		Text: awkward, Int: all.Int, Double: math.Pi, When: when, Tags: all.Tags, IDs: ids, Near: near, Points: all.Points,
+		Text: awkward, Int: all.Int, Double: math.Pi, When: when, Tags: all.Tags, IDs: ids, Near: near,
 	}
-	return samples{Query: all, Body: all, Path: path, Free: all.Labels, Bare: []float64{math.Pi, 1e-7}}
+	return samples{
+		Query: all, Body: all, Path: path, Nested: nested{[]point{{X: 1, Name: "a,b"}, {}}},
+		Free: all.Labels, Bare: []float64{math.Pi, 1e-7},
+	}
 }
 
 func echo[T any](method, path string) mcproc.Node {
@@ -101,12 +109,13 @@ func echo[T any](method, path string) mcproc.Node {
 
 func TestAGeneratedClientRoundTripsEveryKindOfParameter(t *testing.T) {
 	echoes := mcproc.Router{
-		"query": echo[everything]("GET", "/query"),
-		"body":  echo[everything]("POST", "/body"),
-		"path":  echo[inPath]("GET", "/path/{text}/{int}/{double}/{when}/{tags}/{ids}/{near}/{points}"),
-		"free":  echo[map[string]string]("GET", "/free"),
-		"bare":  echo[[]float64]("GET", "/bare"),
-		"other": router, // whose part of the client must compile
+		"query":  echo[everything]("GET", "/query"),
+		"body":   echo[everything]("POST", "/body"),
+		"path":   echo[inPath]("GET", "/path/{text}/{int}/{double}/{when}/{tags}/{ids}/{near}"),
+		"nested": echo[nested]("GET", "/nested/{points}"),
+		"free":   echo[map[string]string]("GET", "/free"),
+		"bare":   echo[[]float64]("GET", "/bare"),
+		"other":  router, // whose part of the client must compile
 	}
 	handler, err := openapi.NewHandler(t.Context(), echoes, options)
 	if err != nil {

@@ -17,6 +17,7 @@ type Reply struct {
 	// Challenge is the WWW-Authenticate of a 401 for which the service set none.
 	Challenge string
 
+	request   *http.Request
 	errorForm ErrorForm
 	outer     http.Header // what middleware has set
 }
@@ -30,6 +31,7 @@ func NewReply(w http.ResponseWriter, r *http.Request, errorForm ErrorForm) *Repl
 	return &Reply{
 		Reply:     httpio.NewReply(w, r, clientGone),
 		Challenge: BearerChallenge,
+		request:   r,
 		errorForm: errorForm,
 		outer:     w.Header(),
 	}
@@ -37,6 +39,20 @@ func NewReply(w http.ResponseWriter, r *http.Request, errorForm ErrorForm) *Repl
 
 func clientGone(err error) error {
 	return &mcproc.Error{Code: mcproc.CodeClientClosedRequest, Err: err}
+}
+
+// Invoke calls e on behalf of the request. If e streams, comments keep the stream
+// alive while it is quiet; status is for when one of them starts the response.
+func (p *Reply) Invoke(e *mcproc.Endpoint, status int, call mcproc.Call) error {
+	call.HTTPRequest = p.request
+	call.Header = p.request.Header
+	call.ResponseHeader = p.Header
+	if e.EventType() == nil {
+		return e.Invoke(p.request.Context(), call)
+	}
+	ctx, stop := p.KeepAlive(p.request.Context(), status)
+	defer stop()
+	return e.Invoke(ctx, call)
 }
 
 // FailCall sends what a caller may be told of err, which a call of e returned.
@@ -79,6 +95,15 @@ func (p *Reply) Refuse(refusal *httpio.Refusal) {
 // NotFound answers for a route that does not exist, or is hidden from the caller.
 func (p *Reply) NotFound() {
 	p.refuseWith(http.StatusNotFound, mcproc.CodeNotFound)
+}
+
+// ForeignHost answers a request whose Host is not allowed.
+func (p *Reply) ForeignHost() {
+	p.Refuse(&httpio.Refusal{
+		Status:  http.StatusForbidden,
+		Code:    string(mcproc.CodeForbidden),
+		Message: "This Host is not among the server's AllowedHosts",
+	})
 }
 
 // MethodNotAllowed answers 405. allow is the value of the Allow header.

@@ -21,10 +21,10 @@ type samples struct {
 		Tags   []string
 		IDs    []int64
 		Near   point
-		Points []point
 	}
-	Free map[string]string
-	Bare []float64
+	Nested struct{ Points []point }
+	Free   map[string]string
+	Bare   []float64
 }
 
 type point = struct {
@@ -41,16 +41,18 @@ func main() {
 	p := in.Path
 	query := must(client.QueryWithResponse(ctx, &in.Query))
 	body := must(client.BodyWithResponse(ctx, in.Body))
-	path := must(client.PathWithResponse(ctx, p.Text, p.Int, p.Double, p.When, p.Tags, p.IDs, p.Near, p.Points))
+	path := must(client.PathWithResponse(ctx, p.Text, p.Int, p.Double, p.When, p.Tags, p.IDs, p.Near))
+	nested := must(client.NestedWithResponse(ctx, in.Nested.Points))
 	free := must(client.FreeWithResponse(ctx, &FreeParams{Input: &in.Free}))
 	bare := must(client.BareWithResponse(ctx, &BareParams{Input: in.Bare}))
 
 	check(json.NewEncoder(os.Stdout).Encode(map[string]any{
-		"query": success(query.JSON200, query.Body),
-		"body":  success(body.JSON200, body.Body),
-		"path":  success(path.JSON200, path.Body),
-		"free":  success(free.JSON200, free.Body),
-		"bare":  success(bare.JSON200, bare.Body),
+		"query":  success(query.JSON200, query.Body),
+		"body":   success(body.JSON200, body.Body),
+		"path":   success(path.JSON200, path.Body),
+		"nested": success(nested.JSON200, nested.Body),
+		"free":   success(free.JSON200, free.Body),
+		"bare":   success(bare.JSON200, bare.Body),
 	}))
 }
 
