@@ -34,6 +34,7 @@ func TestAListInAPathIsSplitAtCommas(t *testing.T) {
 		`/rest/a/b,c`:               `200 {"tags":["a/b","c"]}`,
 		`/near/x,1`:                 `200 {"near":{"x":1}}`,
 		`/near/x,1,y`:               `400 *near: must be an object`,
+		`/tags/[draft]/of/c`:        `200 {"the-rest":"c","tags":["[draft]"]}`,
 		`/bare/1,2`:                 `200 [1,2]`,
 		`/bare/1,x`:                 `400 *[1]: must be an integer`,
 		`/map/1,2`:                  `200 {"ids":[1,2]}`,
