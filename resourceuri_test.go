@@ -63,7 +63,8 @@ func TestAnotherSpellingOpensNothing(t *testing.T) {
 			return next(ctx, method, request)
 		}
 	})
-	register(t, server, mcproc.Router{"hidden": searchAt("hidden://é/{id}", never), "barred": searchAt("barred://é/{id}")}, nil)
+	router := mcproc.Router{"hidden": searchAt("hidden://é/{id}", never), "barred": searchAt("barred://é/{id}")}
+	register(t, server, router, nil)
 	session := dial(t, modern, server, nil)
 	for _, uri := range []string{"hidden://%C3%A9/1", "barred://%C3%A9/1", "absent://%C3%A9/1"} {
 		_, err := session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})

@@ -72,14 +72,17 @@ func TestNumbersHaveFormats(t *testing.T) {
 func TestAnOlderDraftKeepsItsMeaning(t *testing.T) {
 	const draft7 = `"$schema":"http://json-schema.org/draft-07/schema#",`
 	for schema, bodies := range map[string][]string{
-		draft7 + `"properties":{"a":{"items":[{"type":"string"}],"additionalItems":false},"b":{"$ref":"#/properties/a/items/0"}}`: {
+		draft7 + `"properties":{"a":{"items":[{"type":"string"}],"additionalItems":false},
+			"b":{"$ref":"#/properties/a/items/0"}}`: {
 			`{"a":["x"],"b":"y"}`, `{"a":[1]}`, `{"a":["x","y"]}`, `{"b":1}`,
 		},
 		draft7 + `"dependencies":{"a":["b"],"c":{"required":["d"]}}`: {`{"a":1,"b":1}`, `{"a":1}`, `{"c":1}`},
-		draft7 + `"properties":{"a":{"$ref":"#/definitions/n%3Cx~1y%3E","maximum":1}},"definitions":{"n<x/y>":{"minimum":0}}`: {
+		draft7 + `"properties":{"a":{"$ref":"#/definitions/n%3Cx~1y%3E","maximum":1}},
+			"definitions":{"n<x/y>":{"minimum":0}}`: {
 			`{"a":5}`, `{"a":-1}`,
 		},
-		draft7 + `"$id":"https://example.com/s","properties":{"a":{"$ref":"#n"},"b":{"$ref":"https://example.com/s#/definitions/n"}},
+		draft7 + `"$id":"https://example.com/s",
+			"properties":{"a":{"$ref":"#n"},"b":{"$ref":"https://example.com/s#/definitions/n"}},
 			"definitions":{"n":{"$id":"#n","type":"integer"}}`: {`{"a":1,"b":1}`, `{"a":[]}`, `{"b":[]}`},
 		`"$schema":"http://json-schema.org/draft-04/schema#","properties":{"a":{"minimum":0,"exclusiveMinimum":true}}`: {
 			`{"a":1}`, `{"a":0}`,

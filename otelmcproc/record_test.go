@@ -34,7 +34,8 @@ func TestARawResultWithIsErrorIsAToolError(t *testing.T) {
 		registrar, f := observed(mcproc.NewProcedure(func(context.Context, struct{}) (*mcp.CallToolResult, error) {
 			return &mcp.CallToolResult{IsError: isError}, nil
 		}))
-		if _, err := mcproctest.Connect(t, registrar, nil).CallTool(t.Context(), &mcp.CallToolParams{Name: "p"}); err != nil {
+		session := mcproctest.Connect(t, registrar, nil)
+		if _, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "p"}); err != nil {
 			t.Fatal(err)
 		}
 		var collected metricdata.ResourceMetrics

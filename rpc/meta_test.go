@@ -54,7 +54,8 @@ func postTo(handler http.Handler, body string) *httptest.ResponseRecorder {
 
 func TestMetaIsRead(t *testing.T) {
 	handler := strictEcho(t)
-	asV2 := strings.NewReplacer("[0,", `["bigint",`, "[1,", `["date",`, "[2,", `["nan",`, "[3,", `["undefined",`, "[7,", `["map",`)
+	asV2 := strings.NewReplacer(
+		"[0,", `["bigint",`, "[1,", `["date",`, "[2,", `["nan",`, "[3,", `["undefined",`, "[7,", `["map",`)
 	for _, test := range []struct{ input, meta, want string }{
 		{`{"id":"9007199254740993"}`, `[[0,"id"]]`, `{"json":{"id":9007199254740993}}`},
 		{`{"huge":"-123456789012345678901"}`, `[[0,"huge"]]`, `{"json":{"huge":-123456789012345678901}}`},
@@ -70,7 +71,10 @@ func TestMetaIsRead(t *testing.T) {
 		{`{"counts":[["a","1"],["b",2]]}`, `[[0,"counts",0,1],[7,"counts"]]`, `{"json":{"counts":{"a":1,"b":2}}}`},
 		{`[["byID",[[5,{"id":"6"}]]]]`, `[[0,0,1,0,1,"id"],[7,0,1],[7]]`, `{"json":{"byID":{"5":{"id":6}}}}`},
 		{`{"counts":[[{},1],[],["a"],["a",1,[2]],3]}`, `[[7,"counts"]]`, `counts: must be a Map whose keys`},
-		{`{"open":{"a":null,"b":null,"c":[null]}}`, `[[3,"open","a"],[3,"open","c",0]]`, `{"json":{"open":{"b":null,"c":[null]}}}`},
+		{
+			`{"open":{"a":null,"b":null,"c":[null]}}`, `[[3,"open","a"],[3,"open","c",0]]`,
+			`{"json":{"open":{"b":null,"c":[null]}}}`,
+		},
 		{`{"counts":[["a",null],["b",1]]}`, `[[3,"counts",0,1],[7,"counts"]]`, `{"json":{"counts":{"b":1}}}`},
 		{`null`, `[[3]]`, `{"json":{}}`},
 	} {
@@ -134,9 +138,11 @@ func FuzzBody(f *testing.F) {
 			return
 		}
 		key, _ := json.Marshal(input)
-		reply := postTo(handler, fmt.Sprintf(`{"json":{"counts":[[%s,"%d"]]},"meta":[[0,"counts",0,1],[7,"counts"]]}`, key, number))
+		const form = `{"json":{"counts":[[%s,"%d"]]},"meta":[[0,"counts",0,1],[7,"counts"]]}`
+		reply := postTo(handler, fmt.Sprintf(form, key, number))
 		var got struct{ JSON scripted }
-		if err := json.Unmarshal(reply.Body.Bytes(), &got); err != nil || reply.Code != http.StatusOK || got.JSON.Counts[input] != number {
+		err := json.Unmarshal(reply.Body.Bytes(), &got)
+		if err != nil || reply.Code != http.StatusOK || got.JSON.Counts[input] != number {
 			t.Errorf("%s and %d gave %d %s", key, number, reply.Code, reply.Body)
 		}
 	})

@@ -232,7 +232,8 @@ func TestTimeoutEndsACallWhoseClientStopsReading(t *testing.T) {
 				start := time.Now()
 				open(t, connect(t, over, p, mcproc.Use(watch, intercept.Timeout(limit))), allowedHost)
 				err := <-ended
-				if took := time.Since(start); took > limit+grace || err == nil || !strings.Contains(err.Error(), "longer than") {
+				took := time.Since(start)
+				if took > limit+grace || err == nil || !strings.Contains(err.Error(), "longer than") {
 					t.Errorf("it ended after %v with %v", took, err)
 				}
 			})
