@@ -12,11 +12,14 @@ import (
 	"net/url"
 	"reflect"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/rules"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/schema"
+	"github.com/mcproc/mcproc/internal/schemacheck"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -47,7 +50,7 @@ type Decoder struct {
 
 // NewDecoder prepares a decoder, and finds defaults that break their own rules.
 func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
-	compiled, err := schema.Compile(document)
+	compiled, err := compile(document)
 	if err != nil {
 		return nil, []error{err}
 	}
@@ -162,7 +165,7 @@ type Fits func(ctx context.Context, data []byte) error
 
 // NewFits prepares the check of results against a schema.
 func NewFits(document json.RawMessage) (Fits, error) {
-	compiled, err := schema.Compile(document)
+	compiled, err := compile(document)
 	if err != nil {
 		return nil, err
 	}
@@ -174,4 +177,11 @@ func NewFits(document json.RawMessage) (Fits, error) {
 		}
 		return issues.Err()
 	}, nil
+}
+
+func compile(document json.RawMessage) (*jsonschema.Schema, error) {
+	if err := schemacheck.Supported(); err != nil {
+		return nil, err
+	}
+	return schema.Compile(document)
 }

@@ -1,6 +1,7 @@
 package schemacheck
 
 import (
+	"errors"
 	"reflect"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -71,19 +72,31 @@ func (v *visit) dynamicTarget() *jsonschema.Schema {
 }
 
 // The compiler does not export which resource a schema belongs to, nor the dynamic
-// anchors of a resource, so they are read by reflection. If a field changes its
-// name or its type, the program stops as it starts, and so does every test.
+// anchors of a resource, so they are read by reflection.
 var (
 	resourceField       = privateField[*jsonschema.Schema]("resource")
 	dynamicAnchorsField = privateField[map[string]*jsonschema.Schema]("dynamicAnchors")
 )
 
+// missing stands for a field that has changed its name or its type.
+const missing = -1
+
 func privateField[T any](name string) int {
 	field, ok := reflect.TypeFor[jsonschema.Schema]().FieldByName(name)
 	if !ok || field.Type != reflect.TypeFor[T]() {
-		panic("mcproc: this version of santhosh-tekuri/jsonschema is not supported: Schema." + name + " has changed")
+		return missing
 	}
 	return field.Index[0]
+}
+
+// Supported returns an error if the compiler that the program was built with keeps
+// its schemas in another way. Nothing can be checked then.
+func Supported() error {
+	if resourceField == missing || dynamicAnchorsField == missing {
+		return errors.New("this version of santhosh-tekuri/jsonschema is not supported; " +
+			"upgrade mcproc, or go back to the version in its go.mod")
+	}
+	return nil
 }
 
 func resourceOf(s *jsonschema.Schema) *jsonschema.Schema {
