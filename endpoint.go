@@ -33,7 +33,7 @@ func newEndpoint(p *procedure, path []string, c config) *Endpoint {
 		procedure: p,
 		path:      path,
 		event:     shape.EventOf(p.out),
-		wire:      newWire(c.conversions),
+		wire:      newWire(c.wireSettings),
 	}
 	e.output = e.kindOf(e.sentType())
 	e.reflected = sync.OnceValue(e.reflect)

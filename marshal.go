@@ -122,11 +122,11 @@ var plainCodec = codec.NewWith(codec.Types{
 	DecodeFile: decodeFile,
 })
 
-func newWire(conversions []codec.Conversion) *wire {
-	return &wire{codec: plainCodec.With(conversions...)}
+func newWire(settings []codec.Setting) *wire {
+	return &wire{codec: plainCodec.With(settings...)}
 }
 
-func (w *wire) hasConversions() bool { return w.codec != plainCodec }
+func (w *wire) hasConversions() bool { return len(w.codec.Output.Wire) > 0 }
 
 // converts reports whether a value of type t travels as another type.
 func (w *wire) converts(t reflect.Type) bool {

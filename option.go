@@ -56,7 +56,7 @@ type config struct {
 	confirm    confirmRule
 	logger     *slog.Logger
 
-	conversions  []codec.Conversion
+	wireSettings []codec.Setting // Convert, and all else that changes how a type travels
 	interceptors []Interceptor
 	values       []keyValue
 	visible      []visibilityTest

@@ -21,6 +21,7 @@ type Procedure[In, Out any] struct {
 type procedure struct {
 	in, out  reflect.Type
 	options  []Option
+	handler  any        // as it was given, so that its doc comment can be found
 	contract *procedure // what Implement was called on
 
 	// run takes a *In. It is nil for a contract.
@@ -31,6 +32,7 @@ type procedure struct {
 func NewProcedure[In, Out any](handler func(context.Context, In) (Out, error), opts ...Option) *Procedure[In, Out] {
 	p := NewContract[In, Out](opts...)
 	p.core.run = erase(handler)
+	p.core.handler = handler
 	return p
 }
 

@@ -78,7 +78,7 @@ func Convert[T, Wire any](encode func(T) (Wire, error), decode func(Wire) (T, er
 		case conversion.From == conversion.Wire:
 			return fmt.Errorf("the Convert of %v gives the same type; convert to another", conversion.From)
 		}
-		c.conversions = appended(c.conversions, conversion)
+		c.wireSettings = appended(c.wireSettings, codec.Setting(conversion))
 		return nil
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/mcproc/mcproc/internal/fieldtag"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -152,8 +151,7 @@ func (s *Set) omitOfZero(declared reflect.Type) int {
 // zeroMeansAbsent reports whether the zero value that the rule at index omit lets
 // past may be read as f being left out.
 func (s *Set) zeroMeansAbsent(omit int, f *shape.Field) bool {
-	tag, _ := fieldtag.Parse(f.Go.Tag) // its errors are reported where the field's schema is built
-	if isContainer(shape.Indirect(f.Go.Type)) || (tag.Has("required") && !tag.Has("default")) {
+	if isContainer(shape.Indirect(f.Go.Type)) || (f.Tag.Has("required") && !f.Tag.Has("default")) {
 		return false
 	}
 	isPointer := f.Go.Type.Kind() == reflect.Pointer
@@ -162,7 +160,7 @@ func (s *Set) zeroMeansAbsent(omit int, f *shape.Field) bool {
 	}
 	// Where the field's own tag does not show the rule, a zero reaches the handler
 	// as it was sent, so it may become neither a default nor nil.
-	absenceDiffers := tag.Has("default") || isPointer || f.BehindPointer()
+	absenceDiffers := f.Tag.Has("default") || isPointer || f.BehindPointer()
 	return !s.Rules[omit].indirect || !absenceDiffers
 }
 

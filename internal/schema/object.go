@@ -27,9 +27,9 @@ func (b *builder) object(s *shape.Shape, at place) *jsonschema.Schema {
 
 func (b *builder) addProperty(object *jsonschema.Schema, f *shape.Field, at place) {
 	at.path = shape.Join(at.path, f.Name)
-	tag, err := fieldtag.Parse(f.Go.Tag)
-	if err != nil {
-		b.fail(at.path, err)
+	tag := f.Tag
+	if f.TagError != nil {
+		b.fail(at.path, f.TagError)
 	}
 
 	var required bool
@@ -158,6 +158,5 @@ func (b *builder) zeroFails(f *shape.Field) bool {
 // isCheckedAsZero reports whether the validator meets a zero in f when the
 // struct around it is left out.
 func (b *builder) isCheckedAsZero(f *shape.Field) bool {
-	tag, _ := fieldtag.Parse(f.Go.Tag) // its errors are reported where the field is built
-	return !tag.Has("default") && !f.BehindPointer() && !b.checker.Unreached(f)
+	return !f.Tag.Has("default") && !f.BehindPointer() && !b.checker.Unreached(f)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/mcproc/mcproc/internal/fieldtag"
 )
@@ -22,6 +23,11 @@ type Field struct {
 	Shape   *Shape
 	Quoted  bool   // ",string" is in effect
 	Literal string // Name as a JSON string
+
+	// Tag is all that is said of the field beside its rules. Whoever describes it
+	// reads this, never Go.Tag, since options may add to it.
+	Tag      fieldtag.Tag
+	TagError error // names a keyword that Tag lacks because it is unknown
 
 	named     bool
 	options   []string
@@ -105,6 +111,12 @@ func Addressable(v reflect.Value) reflect.Value {
 	copied.Set(v)
 	return copied
 }
+
+// ParameterTag marks a field that stands for a parameter of a function.
+const ParameterTag = `mcproc:"parameter"`
+
+// IsParameter reports whether f stands for a parameter of a function.
+func (f *Field) IsParameter() bool { return strings.HasSuffix(string(f.Go.Tag), ParameterTag) }
 
 // BehindPointer reports whether f is absent while an embedded pointer is nil.
 func (f *Field) BehindPointer() bool {

@@ -55,6 +55,7 @@ func (set *Set) addField(s *Shape, f Field) {
 	}
 
 	f.Parent = s
+	set.describe(&f)
 	f.Shape = set.build(variant{Type: f.Go.Type})
 	f.Quoted = slices.Contains(f.options, "string") && quotable(f.Shape)
 	literal, _ := jsontext.AppendQuote(nil, f.Name) // bad UTF-8 is replaced

@@ -20,6 +20,10 @@ type Options struct {
 	// Envelope is the struct that carries an error. It keeps its form whatever
 	// interfaces are converted, and so does a struct that embeds it.
 	Envelope reflect.Type
+
+	// Constants returns the values that a type's package declares as constants of
+	// it. It may be nil.
+	Constants func(reflect.Type) []any
 }
 
 func (o Options) decodes() bool { return o.Input != o.Client }
