@@ -16,6 +16,15 @@ type Access struct {
 	WriteOnly bool // taken, never sent
 }
 
+// Join returns an access that withholds whatever either does.
+func (a Access) Join(b Access) Access {
+	return Access{
+		Hidden:    a.Hidden || b.Hidden,
+		ReadOnly:  a.ReadOnly || b.ReadOnly,
+		WriteOnly: a.WriteOnly || b.WriteOnly,
+	}
+}
+
 // AccessOf returns what a field's tags say of the ways that it travels.
 //
 // It fails closed. A type that is first met inside an interface has no load at

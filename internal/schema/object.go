@@ -136,7 +136,7 @@ func (b *builder) required(f *shape.Field, tag fieldtag.Tag, unruled bool) bool 
 	if !unruled && b.zeroFails(f) {
 		return true
 	}
-	optionalByTag := f.Omittable || tag.Has("nullable") || b.checker.Of(f).Optional()
+	optionalByTag := f.Omittable || f.Optional || tag.Has("nullable") || b.checker.Of(f).Optional()
 	return !optionalByTag && !f.Shape.IsOptional()
 }
 

@@ -9,4 +9,5 @@ func (set *Set) describe(f *Field) {
 	f.TagError = err
 	f.Tag.Keywords = append(f.Tag.Keywords, own.Keywords...)
 	f.Tag.Extras = own.Extras
+	set.describeByPolicies(f)
 }

@@ -29,6 +29,9 @@ type Field struct {
 	Tag      fieldtag.Tag
 	TagError error // names a keyword that Tag lacks because it is unknown
 
+	Optional bool // an option says that a caller may leave it out
+	Chosen   bool // the Only of a Fields option names it
+
 	named     bool
 	options   []string
 	omitEmpty bool
@@ -135,10 +138,7 @@ func (f *Field) settable() bool {
 func (f *Field) access() fieldtag.Access {
 	joined := fieldtag.AccessOf(f.Go.Tag)
 	for _, via := range f.Via {
-		above := fieldtag.AccessOf(via.Tag)
-		joined.Hidden = joined.Hidden || above.Hidden
-		joined.ReadOnly = joined.ReadOnly || above.ReadOnly
-		joined.WriteOnly = joined.WriteOnly || above.WriteOnly
+		joined = joined.Join(fieldtag.AccessOf(via.Tag))
 	}
 	return joined
 }

@@ -18,7 +18,7 @@ func (set *Set) addFields(s *Shape, routed []string) {
 		if set.checksInput() && !f.settable() {
 			continue
 		}
-		access := f.access()
+		access := f.access().Join(set.policyAccess(s.Type, f.Go.Index))
 		switch {
 		case set.hides(access):
 			s.Hidden = append(s.Hidden, f.Name)

@@ -17,6 +17,8 @@ type Options struct {
 
 	Wire map[reflect.Type]reflect.Type // converted types
 	File reflect.Type
+	// Policies holds the Fields options, by the struct that they speak of.
+	Policies map[reflect.Type][]*Policy
 	// Envelope is the struct that carries an error. It keeps its form whatever
 	// interfaces are converted, and so does a struct that embeds it.
 	Envelope reflect.Type
