@@ -4,12 +4,14 @@ APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 
 MODULE := github.com/mcproc/mcproc
 MODULES := . examples internal/bench internal/openapicheck
+# These import large third-party modules, so they are tested without the race detector.
+HEAVY_MODULES :=
 TOOLS := $(CURDIR)/.tools
 LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
 NODE_MODULES := internal/conformance/node_modules/.package-lock.json
 
-.PHONY: help run test next lint api conformance interop bench stress fuzz
+.PHONY: help run test next lint api conformance interop acceptance bench stress fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -26,7 +28,7 @@ next: ## Test the root module with GOEXPERIMENT=jsonv2, and vet it with the next
 	GOTOOLCHAIN=$(NEXT_GO) go vet ./...
 
 lint: $(LINTER) $(APIDIFF) ## Vet and lint every module, and refuse a break in the API
-	@set -e; for module in $(MODULES); do echo "lint $$module"; go vet -C $$module ./...; (cd $$module && "$(LINTER)" run); done
+	@set -e; for module in $(MODULES) $(HEAVY_MODULES); do echo "lint $$module"; go vet -C $$module ./...; (cd $$module && "$(LINTER)" run); done
 	@breaks=$$("$(APIDIFF)" -m -incompatible testdata/api.export $(MODULE) 2>&1 | grep -v '^Ignoring internal'); \
 		test -z "$$breaks" || { echo "The API no longer serves released programs:"; echo "$$breaks"; exit 1; }
 
@@ -39,14 +41,21 @@ conformance: $(NODE_MODULES) ## Run the official MCP suite (needs Node 22 or lat
 interop: $(NODE_MODULES) ## Call the examples with the TypeScript clients (needs Node 22 or later)
 	node --test internal/conformance/interop.test.mjs
 
+acceptance: ## Test against real third-party modules and programs
+	@set -e; for module in $(HEAVY_MODULES); do go test -C $$module ./...; done
+
 bench: ## Measure against the SDK's AddTool and mcp-go
 	go run -C internal/bench . $(ARGS)
 
 stress: ## Abuse two replicas on loopback with 100,000 calls
 	go test ./internal/stress -v -count=1 -timeout 20m -calls 100000 -clients 200
 
-fuzz: ## Fuzz the argument path for five minutes
-	go test . -run '^$$' -fuzz FuzzArguments -fuzztime 5m -fuzzminimizetime 1s
+FUZZ_TARGETS := .:FuzzArguments .:FuzzHandWrittenSchemas ./openapi:FuzzQuery ./rpc:FuzzBody ./internal/uribind:FuzzURITemplate
+FUZZ_TIME := 2m
+
+fuzz: ## Run each fuzz target for FUZZ_TIME
+	@set -e; for target in $(FUZZ_TARGETS); do \
+		go test $${target%:*} -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s; done
 
 $(LINTER):
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
