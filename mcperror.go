@@ -2,15 +2,18 @@ package mcproc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/budget"
+	"github.com/mcproc/mcproc/internal/codec"
 	"github.com/mcproc/mcproc/internal/errorcode"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/wellformed"
 )
 
 // toolFailure is how a tool fails: as a result, which the model can read.
@@ -28,7 +31,7 @@ func (reg *registration) protocolError(e *Endpoint, err error) *jsonrpc.Error {
 	if bare := errorcode.Bare(err); bare != nil {
 		room := reg.errorBudget()
 		if room.Check(bare, bare.Message, string(bare.Data)) == nil {
-			return bare
+			return &jsonrpc.Error{Code: bare.Code, Message: bare.Message, Data: wellformed.JSON(bare.Data)}
 		}
 		err = errorTooLarge(fmt.Sprint(bare.Code), room.Limit)
 	}
@@ -65,11 +68,17 @@ func logRefusal(ctx context.Context, e *Endpoint, call Call, err error) {
 func (reg *registration) errorWithinLimit(e *Endpoint, err error) (*Error, []byte) {
 	room := reg.errorBudget()
 	public := e.PublicError(err)
-	data := e.errorJSON(public)
+	data, err := e.marshal(public, codec.Encoding{Limit: room.Limit})
+	if err != nil && !errors.Is(err, budget.ErrExceeded) {
+		public = e.PublicError(err) // the data was encoded a moment ago, but by the user's code
+		return public, e.errorJSON(public)
+	}
 	// A tool sends the JSON inside a string; the others send the message twice.
-	text := string(data) + public.Message
-	if room.Check(text, text) == nil {
-		return public, data
+	if err == nil {
+		text := string(data) + public.Message
+		if room.Check(text, text) == nil {
+			return public, data
+		}
 	}
 	public = e.PublicError(errorTooLarge(string(public.Code), room.Limit))
 	return public, e.errorJSON(public)

@@ -15,7 +15,7 @@ import (
 )
 
 // A Node is a part of a router tree: a [*Procedure], a [Router], or the result
-// of [Group] or [Lazy].
+// of [NewFunc], [Group] or [Lazy].
 type Node interface {
 	walk(w *treeWalk, path []string, c config)
 }

@@ -74,6 +74,9 @@ type tool struct {
 	usesHeaders bool // its schema has x-mcp-header
 }
 
+// largeTool is the size of a tool's schemas, in bytes, that is warned of.
+const largeTool = 32 << 10
+
 func (l *loader) loadTool(e *Endpoint) {
 	called := label{e.tool.Name, e.tool.Title, e.tool.Description}.orFrom(e)
 	l.claimName(e, "tool name", called.name, "Tool.Name")
@@ -98,6 +101,10 @@ func (l *loader) loadTool(e *Endpoint) {
 			"set Meta.Description or Tool.Description"))
 	}
 	l.warn(e, portable.Warnings(t.input, e.schema.Input != nil)...)
+	if size := len(t.input) + len(t.output); size > largeTool {
+		l.warn(e, warning.New("the tool's schemas take %d KB of a model's context; "+
+			"hide fields with Fields, or drop the output's with Tool.OutputSchema", size>>10))
+	}
 	l.fail(e, t.vet())
 	l.tools = append(l.tools, t)
 	l.toolsByName[called.name] = t

@@ -273,10 +273,8 @@ func TestAHooksSharedSchemaIsLeftAlone(t *testing.T) {
 }
 
 type (
-	endless         *endless
-	badHook         struct{ N int }
-	doubling0       struct{ A, B, C, D, E, F, G, H, I, J int }
-	doubling[T any] struct{ A, B, C, D, E, F, G, H, I, J T }
+	endless *endless
+	badHook struct{ N int }
 )
 
 func (badHook) JSONSchema() *jsonschema.Schema { panic("boom") }
@@ -291,7 +289,6 @@ func TestWhatJSONCannotCarryFailsTheLoad(t *testing.T) {
 		`input field "v": JSON cannot be decoded into the interface`:  taking[box[fmt.Stringer]](),
 		`leads back to itself`:                                        taking[box[endless]](),
 		`the schema hook of mcproc_test.badHook failed: panic: boom`:  taking[box[badHook]](),
-		`the schema has over 50000 nodes`:                             taking[doubling[doubling[doubling[doubling[doubling0]]]]](),
 		`output field "Body": an embedded mcproc.File loses its body`: returning(struct{ mcproc.File }{}),
 		`error GONE: data type: JSON cannot carry chan int`:           returning("", mcproc.ErrorType[chan int]{Code: mcproc.CodeGone}),
 	} {

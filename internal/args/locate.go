@@ -62,6 +62,13 @@ var standardForms = map[reflect.Type]string{
 
 // formOf describes the values that a shape takes, or returns "".
 func formOf(s *shape.Shape) string {
+	if literals, _ := s.SpelledMembers(); literals != nil {
+		var members []string
+		for _, literal := range literals {
+			members = append(members, string(literal))
+		}
+		return "one of " + issue.Choices(members)
+	}
 	switch s.Kind {
 	case shape.Converted:
 		return "" // only its functions know, and they are never called with made-up values

@@ -48,6 +48,7 @@ func New(conversions ...Conversion) *Codec {
 func NewWith(types Types, settings ...Setting) *Codec {
 	c := &Codec{types: types, settings: settings, byType: map[reflect.Type]*functions{}}
 	common := shape.Options{Wire: map[reflect.Type]reflect.Type{}, File: types.File, Envelope: types.Envelope}
+	common.Spell = c.spell
 	for _, setting := range settings {
 		setting.applyTo(c, &common)
 	}

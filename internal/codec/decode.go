@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -55,12 +56,24 @@ func (c *Codec) Unmarshal(set *shape.Set, data []byte, target any) error {
 // Decode reads valid JSON into v, which has the shape s. quoted takes a scalar
 // from inside a string. What does not fit is reported as [Failures].
 func (c *Codec) Decode(s *shape.Shape, data []byte, v reflect.Value, quoted bool) error {
+	return c.decode(context.Background(), s, data, v, quoted)
+}
+
+// DecodeUntilDone is like [Codec.Decode], but gives up soon after ctx is done. A
+// long list may run an unmarshaler or a conversion for each item, and these may be slow.
+func (c *Codec) DecodeUntilDone(ctx context.Context, s *shape.Shape, data []byte, v reflect.Value) error {
+	return c.decode(ctx, s, data, v, false)
+}
+
+func (c *Codec) decode(ctx context.Context, s *shape.Shape, data []byte, v reflect.Value, quoted bool) error {
 	d := decoders.Get().(*decoder)
+	d.ctx = ctx
 	d.start(c, data)
 	err := d.value(s, v, quoted)
 	if len(d.failures) > 0 {
 		err = d.failures
 	}
+	d.ctx = nil
 	d.start(nil, nil)
 	decoders.Put(d)
 	return err
@@ -71,6 +84,7 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 // decoder reads one value. Its methods record what does not fit and go on; they
 // return an error only if it must stop.
 type decoder struct {
+	ctx      context.Context
 	codec    *Codec
 	data     []byte
 	source   bytes.Buffer // which in reads without copying
@@ -111,6 +125,18 @@ func (d *decoder) refuse(s *shape.Shape, why error) error {
 }
 
 func (d *decoder) value(s *shape.Shape, v reflect.Value, quoted bool) error {
+	if s.Members == nil || d.in.PeekKind() == 'n' {
+		return d.byKind(s, v, quoted)
+	}
+	start := d.in.InputOffset()
+	failed := len(d.failures)
+	if err := d.byKind(s, v, quoted); err != nil || len(d.failures) > failed {
+		return err
+	}
+	return d.record(s, d.since(start), checkMember(s, v))
+}
+
+func (d *decoder) byKind(s *shape.Shape, v reflect.Value, quoted bool) error {
 	if s.Err != nil {
 		return d.refuse(s, s.Err)
 	}
@@ -277,12 +303,24 @@ func (d *decoder) field(f *shape.Field, parent reflect.Value) error {
 	return d.value(f.Shape, v, f.Quoted)
 }
 
+// cancelled looks at the context once in so many items, as that is not free.
+func (d *decoder) cancelled(item int) error {
+	const itemsBetweenLooks = 32
+	if item%itemsBetweenLooks != 0 {
+		return nil
+	}
+	return d.ctx.Err()
+}
+
 // items decodes into a slice or an array. An array drops what it has no room for.
 func (d *decoder) items(item *shape.Shape, v reflect.Value) error {
 	level := d.begin()
 	isSlice := v.Kind() == reflect.Slice
 	count := 0
 	for ; d.in.PeekKind() != ']'; count++ {
+		if err := d.cancelled(count); err != nil {
+			return err
+		}
 		if isSlice && count == v.Len() {
 			v.Grow(1)
 			v.SetLen(count + 1)
@@ -319,7 +357,10 @@ func (d *decoder) entries(s *shape.Shape, v reflect.Value) error {
 	}
 	key := reflect.New(s.Type.Key()).Elem()
 	value := reflect.New(s.Type.Elem()).Elem()
-	for d.in.PeekKind() != '}' {
+	for count := 0; d.in.PeekKind() != '}'; count++ {
+		if err := d.cancelled(count); err != nil {
+			return err
+		}
 		literal, err := d.in.ReadValue()
 		if err != nil {
 			return err
@@ -328,6 +369,9 @@ func (d *decoder) entries(s *shape.Shape, v reflect.Value) error {
 		key.SetZero()
 		value.SetZero()
 		keyErr := d.key(s.Key, key, literal, d.path[level].Key)
+		if keyErr == nil {
+			keyErr = checkMember(s.Key, key)
+		}
 		if keyErr != nil {
 			err = d.record(s.Key, literal, keyErr)
 			d.failures[len(d.failures)-1].IsKey = true

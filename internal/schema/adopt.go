@@ -53,6 +53,7 @@ func (a *adoption) visit(s *jsonschema.Schema) *jsonschema.Schema {
 func (a *adoption) resolve(ref *jsonschema.Schema) *jsonschema.Schema {
 	name := refName(ref)
 	if def := a.inlining[name]; def != nil {
+		a.recursive = true
 		a.name(def, name)
 		return referTo(def, ref)
 	}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -40,7 +41,7 @@ func StrictInput(s *shape.Shape, checker *rules.Checker, open bool) Result {
 
 func (b *builder) arguments(s *shape.Shape, root place) Result {
 	b.document(s, root)
-	if len(b.defs) > 0 {
+	if b.recursive {
 		b.warn("", "the input is recursive, and some clients reject $ref; flatten it if they matter")
 	}
 	return b.result
@@ -59,10 +60,13 @@ type builder struct {
 	open    bool           // an input's structs admit unknown keys
 	checker *rules.Checker // nil for an output
 
-	building map[definitionKey]*definition // the types on the way here, and those in defs
-	defs     jsonschema.Definitions
-	nodes    int
-	result   Result
+	building  map[definitionKey]*definition // the types on the way here, and those in defs
+	defs      jsonschema.Definitions
+	recursive bool
+	nodes     int
+	result    Result
+
+	sharing
 }
 
 // place is where in the root type a schema is wanted.
@@ -76,14 +80,40 @@ type circumstances struct {
 	unruled       bool // the validator does not come here
 	unaddressable bool // encoding/json calls no pointer method here
 	uncoerced     bool // a value is taken only as its schema has it
+	hooked        bool // a hook above may look inside, so nothing here is shared
 }
 
 // document builds the whole schema into b.result.
 func (b *builder) document(s *shape.Shape, at place) {
+	blank := *b
+	b.mayGiveUp = true
+	b.write(s, at)
+	if !b.isLarge() {
+		return
+	}
+
+	counter := blank
+	counter.uses = map[definitionKey]int{}
+	counter.counting = true
+	counter.write(s, at)
+
+	*b = blank
+	// The SDK finds the keys that are mirrored in headers only inline.
+	if !bytes.Contains(counter.result.JSON, []byte(`"x-mcp-header"`)) {
+		b.uses = counter.uses
+	}
+	b.write(s, at)
+}
+
+// write is one attempt at a document.
+func (b *builder) write(s *shape.Shape, at place) {
 	b.building = map[definitionKey]*definition{}
 	b.defs = jsonschema.Definitions{}
 
 	root := b.build(s.Deref(), at)
+	if b.hasGivenUp() {
+		return
+	}
 	// Clients look for "type" and "properties" at the root, and follow no $ref there.
 	root = b.inline(root)
 	if root.Type == "object" && root.Properties == nil {
@@ -91,6 +121,7 @@ func (b *builder) document(s *shape.Shape, at place) {
 	}
 	if b.input {
 		annotate(root, inputNote(s, at))
+		b.addEnums(root, s)
 		b.admitNulls(root, s)
 	}
 	root.Definitions = b.defs
@@ -121,7 +152,7 @@ func (b *builder) build(s *shape.Shape, at place) *jsonschema.Schema {
 	if b.nodes == maxNodes+1 {
 		b.fail("", fmt.Errorf("the schema has over %d nodes; use a smaller type, or write one with Schema", maxNodes))
 	}
-	if b.nodes > maxNodes {
+	if b.nodes > maxNodes || b.hasGivenUp() {
 		return &jsonschema.Schema{}
 	}
 	if s.Kind == shape.Pointer {

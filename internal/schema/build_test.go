@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -86,13 +87,15 @@ func TestTwoSchemasOfOneTypeGetTwoNames(t *testing.T) {
 }
 
 func TestAHugeSchemaIsRefused(t *testing.T) {
-	doubling := reflect.TypeFor[int]()
-	for range 10 {
-		doubling = reflect.StructOf([]reflect.StructField{
-			{Name: "A", Type: doubling}, {Name: "B", Type: doubling}, {Name: "C", Type: doubling},
-		})
+	deep := reflect.TypeFor[int]() // of lists, which are never shared
+	for range 100 {
+		deep = reflect.SliceOf(deep)
 	}
-	wantError(t, errors.Join(outputOf(t, doubling).Errors...), "over 50000 nodes")
+	var fields []reflect.StructField
+	for i := range 500 {
+		fields = append(fields, reflect.StructField{Name: fmt.Sprint("F", i), Type: deep})
+	}
+	wantError(t, errors.Join(outputOf(t, reflect.StructOf(fields)).Errors...), "over 50000 nodes")
 }
 
 func TestWarnings(t *testing.T) {

@@ -25,18 +25,26 @@ type definition struct{ name string }
 
 func (d *definition) ref() string { return defsPrefix + d.name }
 
-// inlineOrDefine builds a schema in place, as some clients reject $ref. Only a
-// type that contains itself goes to $defs.
+// inlineOrDefine builds a schema in place, as some clients reject $ref. A type goes
+// to $defs only if it contains itself, or is repeated in a large schema.
 func (b *builder) inlineOrDefine(s *shape.Shape, at place) *jsonschema.Schema {
 	key := definitionKey{s, at.circumstances}
 	if def := b.building[key]; def != nil {
+		b.recursive = b.recursive || b.defs[def.name] == nil
 		b.name(def, s.Type.Name())
 		return &jsonschema.Schema{Ref: def.ref()}
+	}
+	if b.countRepeat(key) {
+		return &jsonschema.Schema{Type: "object"}
 	}
 
 	def := &definition{}
 	b.building[key] = def
+	at.hooked = at.hooked || (b.uses != nil && hasHooks(s.Type))
 	built := b.withHooks(s, at)
+	if b.shares(key, built) {
+		b.name(def, s.Type.Name())
+	}
 	if def.name == "" {
 		delete(b.building, key)
 		return built

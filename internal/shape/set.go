@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -23,6 +24,10 @@ type Options struct {
 	// interfaces are converted, and so does a struct that embeds it.
 	Envelope reflect.Type
 
+	// Enums holds the members of each type that has no others.
+	Enums map[reflect.Type][]reflect.Value
+	// Spell returns the JSON that a caller sends for a value. It may be nil.
+	Spell func(reflect.Value) (json.RawMessage, bool)
 	// Constants returns the values that a type's package declares as constants of
 	// it. It may be nil.
 	Constants func(reflect.Type) []any
@@ -96,7 +101,7 @@ func (set *Set) build(v variant) *Shape {
 	if s := set.shapes[v]; s != nil {
 		return s
 	}
-	s := &Shape{Type: v.Type, set: set}
+	s := &Shape{Type: v.Type, Members: set.membersOf(v.Type), set: set}
 	set.shapes[v] = s
 	s.From = set.conversionOf(v)
 	if s.From != nil {
@@ -147,9 +152,9 @@ func (set *Set) key(t reflect.Type) *Shape {
 			return s
 		}
 	case set.hasTextMethod(receiver):
-		return &Shape{Kind: Text, Type: t, set: set}
+		return &Shape{Kind: Text, Type: t, Members: set.membersOf(t), set: set}
 	case kind == String || kind == Int || kind == Uint:
-		return &Shape{Kind: kind, Type: t, set: set}
+		return &Shape{Kind: kind, Type: t, Members: set.membersOf(t), set: set}
 	}
 	err := fmt.Errorf("JSON cannot carry a map key of type %v; use a string, an integer or a type with text methods", t)
 	return &Shape{Kind: String, Type: t, Err: err, set: set}

@@ -53,6 +53,9 @@ type Shape struct {
 	// that must be closed. Their Shape is unset.
 	Unsent []Field
 
+	// Members are the only values that an input may have here, or nil for any.
+	Members []reflect.Value
+
 	// Routed marks the root of an input that takes read-only keys because its
 	// route names them. The same type further in has another shape.
 	Routed bool
