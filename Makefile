@@ -3,7 +3,7 @@ NEXT_GO := go1.27.0
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 
 MODULE := github.com/mcproc/mcproc
-MODULES := . examples internal/bench internal/openapicheck
+MODULES := . cmd/mcprocdoc examples internal/bench internal/openapicheck
 # These import large third-party modules, so they are tested without the race detector.
 HEAVY_MODULES :=
 TOOLS := $(CURDIR)/.tools

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/doccomment"
 )
 
 // An Option configures a procedure, or by [Group] all below a node.
@@ -57,6 +58,7 @@ type config struct {
 	logger     *slog.Logger
 
 	wireSettings []codec.Setting // Convert, and all else that changes how a type travels
+	docs         []*doccomment.Index
 	interceptors []Interceptor
 	values       []keyValue
 	visible      []visibilityTest

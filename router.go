@@ -133,6 +133,7 @@ func (w *treeWalk) enter(node unsafe.Pointer, path []string, walk func()) {
 func (w *treeWalk) addEndpoint(p *procedure, path []string, c config) {
 	w.fail(path, c.add(p.options)...)
 	c.closeProcedure(path)
+	c.describeHandler(p.handler)
 	w.endpoints = append(w.endpoints, newEndpoint(p, path, c))
 }
 

@@ -28,6 +28,8 @@ type Options struct {
 	Enums map[reflect.Type][]reflect.Value
 	// Spell returns the JSON that a caller sends for a value. It may be nil.
 	Spell func(reflect.Value) (json.RawMessage, bool)
+	// Comment returns the doc comment of a field that owner declares. It may be nil.
+	Comment func(owner reflect.Type, field string) string
 	// Constants returns the values that a type's package declares as constants of
 	// it. It may be nil.
 	Constants func(reflect.Type) []any
