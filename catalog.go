@@ -69,6 +69,7 @@ func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catal
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
 	}
+	l.warnOfIdleFields(tree.endpoints)
 	l.warnings.Log()
 	slices.SortStableFunc(l.ranked, func(a, b *resource) int { return uribind.Compare(a.template, b.template) })
 	return l.catalog, nil

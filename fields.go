@@ -2,9 +2,12 @@ package mcproc
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/rules"
 	"github.com/mcproc/mcproc/internal/shape"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // Fields says which fields of the struct T travel, and which way, with no change
@@ -53,4 +56,53 @@ func (f Fields[T]) apply(c *config) error {
 	}
 	c.wireSettings = appended(c.wireSettings, codec.Adjust(policy.AddTo))
 	return nil
+}
+
+// futileOptionals warns of each key that Fields makes optional, but a rule requires.
+func futileOptionals(input *shape.Shape, checker *rules.Checker) (warnings []warning.Warning) {
+	input.EachOptional(func(f *shape.Field, path string) {
+		if !f.Tag.Has("default") && checker.Zero(f) == rules.Fails {
+			warnings = append(warnings, warning.OfInput(path,
+				"Fields makes it optional, but its rules refuse the zero value, so it stays required"))
+		}
+	})
+	return warnings
+}
+
+// warnOfIdleFields warns of each type whose Fields has no effect, which suggests
+// that it names another type than the one that travels. Procedures that this
+// registrar leaves out count too, since another may serve them.
+func (l *loader) warnOfIdleFields(endpoints []*Endpoint) {
+	settled := map[reflect.Type]bool{}
+	for _, e := range endpoints {
+		for _, t := range e.wire.codec.Output.PolicyTypes() {
+			settled[t] = settled[t] || e.mayCarry(t)
+		}
+	}
+	for _, e := range endpoints {
+		for _, t := range e.wire.codec.Output.PolicyTypes() {
+			if !settled[t] {
+				l.warn(e, warning.New("no procedure under Fields[%v] declares that type in its input, output or errors; "+
+					"check the type, and the group that the option is on", t))
+			}
+			settled[t] = true
+		}
+	}
+}
+
+// mayCarry reports whether the struct t can stand in what e declares.
+func (e *Endpoint) mayCarry(t reflect.Type) bool {
+	if e.output == OutputMCP {
+		return true
+	}
+	carriers := []*shape.Shape{e.wire.codec.Input.Of(e.procedure.in)}
+	if e.output != OutputFile {
+		carriers = append(carriers, e.wire.codec.Output.Of(e.sentType()))
+	}
+	for _, spec := range e.declared {
+		if spec.DataType != nil {
+			carriers = append(carriers, e.wire.codec.Output.Of(spec.DataType))
+		}
+	}
+	return slices.ContainsFunc(carriers, func(s *shape.Shape) bool { return s.MayCarry(t) })
 }

@@ -142,7 +142,16 @@ func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*
 			return nil, err
 		}
 	}
-	return &result, room.Measure(&result)
+	return &result, t.finishRaw(&result, &room)
+}
+
+// finishRaw makes the values in a result of the SDK, such as those in its _meta,
+// travel like any output, and holds the result to its budget.
+func (e *Endpoint) finishRaw(result any, room *budget.Budget) error {
+	if err := e.wire.codec.Reshape(result, room.Limit); err != nil {
+		return err
+	}
+	return room.Measure(result)
 }
 
 // marshalStructured encodes the structured content of a result that a handler

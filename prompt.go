@@ -144,7 +144,7 @@ func (p *prompt) render(v any, limit int64) (*mcp.GetPromptResult, error) {
 		}
 	}
 	room := budget.Budget{Limit: limit}
-	return result, room.Measure(result)
+	return result, p.finishRaw(result, &room)
 }
 
 func (p *prompt) resultOf(v any, limit int64) (*mcp.GetPromptResult, error) {

@@ -120,6 +120,7 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 		built := build(s, checker, isSet(v.IgnoreUnknown))
 		r.input = built.JSON
 		r.warnings = append(r.warnings, built.Warnings...)
+		r.warnings = append(r.warnings, futileOptionals(s, checker)...)
 		r.fail("input", built.Errors...)
 	}
 	if len(r.mistakes) > earlierMistakes {
@@ -137,6 +138,10 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 	})
 	r.decoder = decoder
 	r.fail("input", errs...)
+	if handWritten != nil {
+		// The decoder has the whole schema, to refuse a hidden key that this offers.
+		r.input = schema.Prune(r.input, s)
+	}
 }
 
 func (e *Endpoint) reflectOutput(r *reflection) {
@@ -168,6 +173,7 @@ func (e *Endpoint) describeOutput(r *reflection, s *shape.Shape) (err error) {
 		return fmt.Errorf("type %v is not JSON; remove Schema.Output", e.sentType())
 	case handWritten:
 		r.output, err = schema.HandWritten(e.schema.Output, s)
+		r.output = schema.Prune(r.output, s)
 	case e.output == OutputValue:
 		built := schema.Output(s)
 		r.output = built.JSON

@@ -291,7 +291,7 @@ func (r resourceRenderer) render(ctx context.Context, v any, header http.Header)
 	room := &budget.Budget{Limit: r.limit}
 	if raw, ok := v.(*mcp.ReadResourceResult); ok {
 		result := r.copyRaw(raw)
-		return result, room.Measure(result)
+		return result, r.finishRaw(result, room)
 	}
 	if r.isBytes(reflect.TypeOf(v)) {
 		content := reflect.ValueOf(v).Bytes()

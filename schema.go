@@ -15,6 +15,9 @@ import (
 // one. They keep all their keywords, and are enforced. Only a tool words the
 // formats and patterns that its clients would reject. A reference must point
 // inside its own document.
+//
+// A schema hides nothing: use [Fields] for that. Keys that do not travel are taken
+// out of it.
 type Schema struct {
 	_ [0]func()
 

@@ -286,7 +286,7 @@ func TestWhatJSONCannotCarryFailsTheLoad(t *testing.T) {
 		`field "v": JSON cannot carry complex128`:                     taking[box[complex128]](),
 		`field "v": JSON cannot carry a map key of type image.Point`:  returning(box[map[image.Point]int]{}),
 		`input field "v": mcproc.File is for outputs only`:            taking[box[*mcproc.File]](),
-		`input field "v": JSON cannot be decoded into the interface`:  taking[box[fmt.Stringer]](),
+		`input type: JSON cannot be decoded into the interface`:       taking[[]fmt.Stringer](),
 		`leads back to itself`:                                        taking[box[endless]](),
 		`the schema hook of mcproc_test.badHook failed: panic: boom`:  taking[box[badHook]](),
 		`output field "Body": an embedded mcproc.File loses its body`: returning(struct{ mcproc.File }{}),

@@ -46,11 +46,11 @@ func (e *encoder) byMethod(s *shape.Shape, v reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	return e.foreignJSON(data)
+	return e.foreignJSON(s, data)
 }
 
 // foreignJSON writes what a marshaler gave: checked, compact, and valid as UTF-8.
-func (e *encoder) foreignJSON(data []byte) (err error) {
+func (e *encoder) foreignJSON(s *shape.Shape, data []byte) (err error) {
 	size := len(data)
 	if !e.fits(size) {
 		size = compactSize(data)
@@ -60,10 +60,14 @@ func (e *encoder) foreignJSON(data []byte) (err error) {
 	}
 	start := len(e.out)
 	e.out, err = jsontext.AppendFormat(e.out, wellformed.JSON(data), legacy)
-	if err == nil {
-		e.watchRounding(e.out[start:]) // such as a big.Int
+	if err != nil {
+		return err
 	}
-	return err
+	e.watchRounding(e.out[start:]) // such as a big.Int
+	if len(s.Imprints) > 0 {
+		return checkImprints(s, e.out[start:])
+	}
+	return nil
 }
 
 func marshalText(receiver any) ([]byte, error) {
@@ -104,7 +108,7 @@ func (e *encoder) byStreamingMethod(s *shape.Shape, receiver any) error {
 	if err != nil {
 		return err
 	}
-	return e.foreignJSON(written.join())
+	return e.foreignJSON(s, written.join())
 }
 
 // byMethod decodes a value of an Opaque shape.
@@ -148,7 +152,7 @@ func (h *handedBack) claim(pointer any) (*shape.Shape, reflect.Value) {
 	case shape.Converted, shape.File, shape.Number, shape.Any:
 		return s, v
 	}
-	if s.Err != nil || len(s.Hidden) > 0 || len(s.ReadOnly) > 0 {
+	if s.Err != nil || len(s.Imprints) > 0 || len(s.Hidden) > 0 || len(s.ReadOnly) > 0 {
 		return s, v
 	}
 	return nil, v

@@ -1,13 +1,13 @@
 package rules
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
-	"github.com/mcproc/mcproc/internal/fieldtag"
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/shape"
 )
@@ -16,6 +16,7 @@ import (
 // and collects the JSON path on the way.
 type cursor struct {
 	shape *shape.Shape // nil inside a type that decodes itself, or is converted
+	start *shape.Shape // where it set out; it knows the options in force
 	value reflect.Value
 	path  issue.Path
 	keys  keyIndexes
@@ -27,9 +28,9 @@ type cursor struct {
 
 	// A converted value is the service's own, and the caller knows only its wire
 	// type. Inside one, the path goes on only while that has the same keys.
-	converted    bool
-	taggedUnsent bool         // a field on the way is tagged as one that no caller sends
-	wire         *shape.Shape // nil once the two have parted
+	converted bool
+	unsent    bool         // a field on the way is marked as one that no caller sends
+	wire      *shape.Shape // nil once the two have parted
 
 	secret bool // the path has ended, at a step that a caller may not be told of
 	lost   bool // the namespace goes on, to nothing that is here
@@ -48,6 +49,7 @@ const (
 // caller could mend a failure there, which is so unless the namespace leads into a
 // field that does not travel.
 func (c cursor) follow(namespace string) (at cursor, mendable bool) {
+	c.start = cmp.Or(c.start, c.shape)
 	c.path = slices.Clip(c.path) // other cursors start from it too
 	for namespace != "" {
 		rest, result := c.step(namespace)
@@ -110,7 +112,7 @@ func (c *cursor) deref() {
 	if c.shape.Kind == shape.Any && c.value.IsValid() {
 		// Decoding puts no struct in an interface, so any in there is an output's.
 		// What JSON cannot carry is for the encoder to report.
-		c.shape, _ = shape.Of(c.value.Type(), shape.Options{})
+		c.shape = c.shape.Of(c.value.Type())
 	}
 	if !slices.Contains([]shape.Kind{shape.Struct, shape.List, shape.Map}, c.shape.Kind) {
 		c.shape = nil
@@ -129,7 +131,7 @@ func (c *cursor) member(namespace string) (rest string, result outcome) {
 			return rest, c.fieldByKey(fields, name)
 		}
 		index = append(index, goField.Index...)
-		c.taggedUnsent = c.taggedUnsent || (c.converted && isTaggedUnsent(goField))
+		c.unsent = c.unsent || (c.converted && c.isUnsent(fields, index))
 
 		f := fieldAt(fields, index)
 		if f == nil {
@@ -181,16 +183,19 @@ func cutName(namespace string) (name, rest string) {
 // or nil.
 func fieldAt(fields []shape.Field, index []int) *shape.Field {
 	for i := range fields {
-		own := fields[i].Go.Index
-		if len(own) >= len(index) && slices.Equal(own[:len(index)], index) {
+		if liesAt(&fields[i], index) {
 			return &fields[i]
 		}
 	}
 	return nil
 }
 
+func liesAt(f *shape.Field, index []int) bool {
+	return len(f.Go.Index) >= len(index) && slices.Equal(f.Go.Index[:len(index)], index)
+}
+
 func (c *cursor) enterField(f *shape.Field) {
-	if c.shape == nil && isTaggedHidden(f) {
+	if c.shape == nil && c.start.AccessOf(c.value.Type(), f).Hidden {
 		c.secret = true
 	}
 	c.parent = c.value
@@ -204,15 +209,16 @@ func (c *cursor) enterField(f *shape.Field) {
 	c.extendPath(issue.Key(f.Name))
 }
 
-func isTaggedUnsent(field reflect.StructField) bool {
-	access := fieldtag.AccessOf(field.Tag)
-	return access.Hidden || access.ReadOnly || field.Tag.Get("json") == "-"
-}
-
-func isTaggedHidden(f *shape.Field) bool {
-	return slices.ContainsFunc(append(slices.Clip(f.Via), f.Go), func(field reflect.StructField) bool {
-		return fieldtag.AccessOf(field.Tag).Hidden
-	})
+// isUnsent reports whether no caller may send the field at index. For an embedded
+// struct, that goes for all the fields that are promoted from it.
+func (c *cursor) isUnsent(fields []shape.Field, index []int) bool {
+	for i := range fields {
+		access := c.start.AccessOf(c.value.Type(), &fields[i])
+		if liesAt(&fields[i], index) && !access.Hidden && !access.ReadOnly {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *cursor) extendPath(step issue.Step) {

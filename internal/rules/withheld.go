@@ -148,10 +148,10 @@ func (r *run) resume(at cursor, failure validator.FieldError, rest *Set) error {
 }
 
 // isUnfilled reports whether a failure is of a field that a converted type keeps
-// from callers by a tag, that its wire type lacks, and that its Convert function
+// from callers by a tag or Fields, that its wire type lacks, and that its Convert function
 // left empty. No caller could mend that.
 func (c *cursor) isUnfilled(failure validator.FieldError) bool {
-	if !c.converted || (!c.secret && !c.lost) || !c.taggedUnsent {
+	if !c.converted || (!c.secret && !c.lost) || !c.unsent {
 		return false
 	}
 	value := reflect.ValueOf(failure.Value())

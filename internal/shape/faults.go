@@ -1,13 +1,7 @@
 package shape
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
-	"strings"
-
-	"github.com/mcproc/mcproc/internal/fieldtag"
-	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // FieldError places a mistake at a dotted path of JSON names.
@@ -49,65 +43,6 @@ func (s *Shape) Errors() []error {
 		}
 	})
 	return errs
-}
-
-// Warnings returns the tags and conversions that cannot hold, since they lie in a
-// type that encodes or decodes itself.
-func (s *Shape) Warnings() []warning.Warning {
-	var warnings []warning.Warning
-	s.walk(func(part *Shape, path string) {
-		if part.Kind != Opaque && part.Kind != Text {
-			return
-		}
-		verb := "marshals"
-		if part.set.decodes() {
-			verb = "unmarshals"
-		}
-		for _, lapse := range part.set.lapsesIn(part.Type, map[reflect.Type]bool{}) {
-			w := warning.New("%v %s itself, so %s may not hold; see to it in that method, or add a Convert for %v",
-				part.Type, verb, lapse, part.Type)
-			w.Text = FieldError(path, errors.New(w.Text)).Error()
-			warnings = append(warnings, w)
-		}
-	})
-	return warnings
-}
-
-// lapsesIn names the tags and conversions that would apply inside t.
-func (set *Set) lapsesIn(t reflect.Type, seen map[reflect.Type]bool) []string {
-	if seen[t] {
-		return nil
-	}
-	isInside := len(seen) > 0
-	seen[t] = true
-	if isInside && set.Converts(t) {
-		return []string{fmt.Sprintf("the Convert of %v", t)}
-	}
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return set.lapsesIn(t.Elem(), seen)
-	case reflect.Struct:
-		return set.lapsesInFields(t, seen)
-	}
-	return nil
-}
-
-func (set *Set) lapsesInFields(t reflect.Type, seen map[reflect.Type]bool) []string {
-	// A generic wrapper, such as Optional[T], sends a value that it keeps private.
-	isGeneric := strings.Contains(t.Name(), "[")
-	var lapses []string
-	for field := range t.Fields() {
-		mayTravel := field.IsExported() || field.Anonymous || isGeneric
-		if !mayTravel || isSkipped(field) {
-			continue
-		}
-		if access := fieldtag.AccessOf(field.Tag); set.hides(access) || set.drops(access) {
-			lapses = append(lapses, fmt.Sprintf("the jsonschema tag of %v.%s", t, field.Name))
-			continue
-		}
-		lapses = append(lapses, set.lapsesIn(field.Type, seen)...)
-	}
-	return lapses
 }
 
 // walk visits each part of s at the first path that leads to it. A type that

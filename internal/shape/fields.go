@@ -18,19 +18,31 @@ func (set *Set) addFields(s *Shape, routed []string) {
 		if set.checksInput() && !f.settable() {
 			continue
 		}
-		access := f.access().Join(set.policyAccess(s.Type, f.Go.Index))
+		access := s.AccessOf(s.Type, &f)
 		switch {
 		case set.hides(access):
 			s.Hidden = append(s.Hidden, f.Name)
 			s.Unsent = append(s.Unsent, f)
 		case set.drops(access) && !slices.Contains(routed, f.Name):
 			s.ReadOnly = append(s.ReadOnly, f.Name)
+		case set.leavesOut(&f):
+			s.Hidden = append(s.Hidden, f.Name)
+			s.undecodable = append(s.undecodable, f)
 		default:
 			set.addField(s, f)
 		}
 	}
 	s.Unsent = append(s.Unsent, set.skippedFiles(s.Type, nil, nil)...)
 }
+
+// AccessOf returns all that is said, under the options of s, of the ways that a
+// field of struct t travels. t need not have a shape of its own: it may be converted.
+func (s *Shape) AccessOf(t reflect.Type, f *Field) fieldtag.Access {
+	return f.access().Join(s.set.policyAccess(t, f.Go.Index))
+}
+
+// withholds reports whether a field with this access does not travel.
+func (o Options) withholds(access fieldtag.Access) bool { return o.hides(access) || o.drops(access) }
 
 func (o Options) hides(access fieldtag.Access) bool {
 	return access.Hidden || (access.WriteOnly && !o.Input)

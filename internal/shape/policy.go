@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,6 +30,7 @@ type FieldNames struct {
 type Policy struct {
 	Type reflect.Type
 
+	leaves    selection // every field but the embedded structs
 	hasOnly   bool
 	only      selection
 	hide      selection
@@ -58,13 +60,14 @@ type description struct {
 func NewPolicy(t reflect.Type, names FieldNames) (*Policy, error) {
 	t = Indirect(t)
 	if t.Kind() != reflect.Struct {
-		return nil, fmt.Errorf("Fields[%v]: the type is not a struct; name the struct that has the fields", t)
+		return nil, fmt.Errorf("the type of Fields[%v] is not a struct; name the struct that has the fields", t)
 	}
 	find := &fieldFinder{root: t, byName: map[string]selection{}}
 	find.collect(t, nil, nil)
 
 	p := &Policy{
 		Type:      t,
+		leaves:    find.leaves,
 		hasOnly:   names.Only != nil,
 		only:      find.selected("Only", names.Only),
 		hide:      find.all("Hide", names.Hide),
@@ -86,6 +89,13 @@ func (p *Policy) AddTo(opts *Options) {
 		opts.Policies = map[reflect.Type][]*Policy{}
 	}
 	opts.Policies[p.Type] = append(opts.Policies[p.Type], p)
+}
+
+// PolicyTypes returns the structs that have a policy, ordered by name.
+func (o Options) PolicyTypes() []reflect.Type {
+	return slices.SortedFunc(maps.Keys(o.Policies), func(a, b reflect.Type) int {
+		return cmp.Compare(a.String(), b.String())
+	})
 }
 
 func (p *Policy) access(index []int) fieldtag.Access {
@@ -140,6 +150,7 @@ func (o Options) describeByPolicies(f *Field) {
 type fieldFinder struct {
 	root     reflect.Type
 	byName   map[string]selection
+	leaves   selection
 	mistakes []error
 }
 
@@ -151,13 +162,14 @@ func (find *fieldFinder) collect(t reflect.Type, index []int, above []reflect.Ty
 	}
 	for field := range t.Fields() {
 		embedded := embeddedStruct(field)
-		if !field.IsExported() && embedded == nil {
-			continue
-		}
 		at := slices.Concat(index, field.Index)
-		find.byName[field.Name] = append(find.byName[field.Name], at)
+		if field.IsExported() || embedded != nil {
+			find.byName[field.Name] = append(find.byName[field.Name], at)
+		}
 		if key, _ := parseTag(field.Tag.Get("json")); embedded != nil && (key == "" || isSkipped(field)) {
 			find.collect(embedded, at, append(above, t))
+		} else {
+			find.leaves = append(find.leaves, at)
 		}
 	}
 }
@@ -191,7 +203,8 @@ func (find *fieldFinder) selected(list string, names []string) selection {
 }
 
 func (find *fieldFinder) fail(list, name, reason string) {
-	find.mistakes = append(find.mistakes, fmt.Errorf("Fields[%v].%s names %q, which %s", find.root, list, name, reason))
+	mistake := fmt.Errorf("in Fields[%v], %s names %q, which %s", find.root, list, name, reason)
+	find.mistakes = append(find.mistakes, mistake)
 }
 
 func (find *fieldFinder) whyUnknown(name string) string {

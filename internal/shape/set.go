@@ -126,6 +126,7 @@ func (set *Set) build(v variant) *Shape {
 		set.addFields(s, nil)
 	case Opaque, Text:
 		s.NeedsAddress = !set.decodes() && set.methodKind(v.Type) != s.Kind && v.Type != levelType
+		set.guardMarshaler(s)
 	}
 	return s
 }
@@ -154,7 +155,9 @@ func (set *Set) key(t reflect.Type) *Shape {
 			return s
 		}
 	case set.hasTextMethod(receiver):
-		return &Shape{Kind: Text, Type: t, Members: set.membersOf(t), set: set}
+		s := &Shape{Kind: Text, Type: t, Members: set.membersOf(t), set: set}
+		set.guardMarshaler(s)
+		return s
 	case kind == String || kind == Int || kind == Uint:
 		return &Shape{Kind: kind, Type: t, Members: set.membersOf(t), set: set}
 	}

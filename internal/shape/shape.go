@@ -64,11 +64,16 @@ type Shape struct {
 	// encoding/json does not call on a map's value. See [Shape.Unaddressed].
 	NeedsAddress bool
 
+	// Imprints are what the JSON of a marshaler must not show. It has them if it
+	// holds an interface, where a struct with withheld fields may stand.
+	Imprints []Imprint
+
 	// Err says why no value of this shape can travel. For a declared type that is
 	// a load error. Inside an interface it is an error once a value is reached.
 	Err error
 
 	set         *Set
+	undecodable []Field // those of Hidden that nothing hides, but no decoder can fill
 	fieldFaults []fieldFault
 }
 
@@ -106,11 +111,7 @@ func (s *Shape) Field(name string) *Field {
 
 // Holds reports whether s or anything inside it is of the given kind.
 func (s *Shape) Holds(kind Kind) bool {
-	found := false
-	s.walk(func(part *Shape, _ string) {
-		found = found || part.Kind == kind
-	})
-	return found
+	return s.has(func(part *Shape) bool { return part.Kind == kind })
 }
 
 // Of returns the shape of another type under the same options: the type of a
