@@ -259,3 +259,18 @@ func TestAHandWrittenSchemaLosesWithheldKeys(t *testing.T) {
 	wantJSON(t, tool.OutputSchema, fmt.Sprintf(around, `"properties":{"id":{},"name":{}},"required":["id","name"]`))
 	wantJSON(t, outcome(call(t, session, "p", `{"v":{"id":7,"name":"n","password":"p"}}`)), `{"v":{"id":0,"name":"n"}}`)
 }
+
+func TestAdviceDoesNotQuoteAWriteOnlyValue(t *testing.T) {
+	type login struct {
+		Password string `json:"password,omitempty" validate:"omitempty,containsany=!"`
+		Codes    []int  `json:"codes,omitempty" jsonschema:"writeOnly"`
+		Age      int    `json:"age,omitempty"`
+	}
+	session := only(t, modern, taking[box[[]*login]](mcproc.Fields[login]{WriteOnly: goNames("Password")}))
+	for _, key := range []string{"password", "codes"} {
+		advice := outcome(call(t, session, "p", `{"v":[{"`+key+`":"`+secret+`"}]}`))
+		wantContains(t, advice, "v[0]."+key, "must ")
+		wantAbsent(t, advice, secret)
+	}
+	wantContains(t, outcome(call(t, session, "p", `{"v":[{"age":"old"}]}`)), `got "old"`)
+}

@@ -75,6 +75,7 @@ func (d *Decoder) Optional() bool {
 // or a panic in the service's code.
 func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, target any) (err error) {
 	defer safe.Recover(&err)
+	defer d.concealWriteOnly(&err)
 	w := newWalker(ctx, d, !d.opts.Strict)
 	defer w.release()
 	w.check(input, params)
