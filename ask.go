@@ -69,7 +69,11 @@ func (e *Endpoint) formFor(t reflect.Type) *form {
 	}
 	// A client may add keys of its own to an answer.
 	var r reflection
-	e.reflectInput(&r, t, nil, Validation{Validator: e.validation.Validator, IgnoreUnknown: new(true)})
+	e.reflectInput(&r, t, nil, Validation{
+		Validator:         e.validation.Validator,
+		IgnoreUnknown:     new(true),
+		OptionalByDefault: new(false), // a dialect must not let a question go unanswered
+	})
 	f := &form{schema: r.input, decoder: r.decoder, err: errors.Join(r.mistakes...)}
 	if f.err == nil {
 		_, f.err = schema.Form(r.input, modernRevision) // if this cannot show it, none can

@@ -105,7 +105,12 @@ func (e *Endpoint) reflectInput(r *reflection, t reflect.Type, handWritten json.
 func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten json.RawMessage, v Validation) {
 	earlierMistakes := len(r.mistakes)
 	r.vet("input", s)
-	checker := rules.NewChecker(v.Validator)
+	checker := rules.CheckerFor(s, v.Validator)
+	checker.OptionalByDefault = s.Dialects().OptionalByDefault()
+	if v.OptionalByDefault != nil {
+		checker.OptionalByDefault = *v.OptionalByDefault
+	}
+	r.warn("input", s.DialectWarnings(checker.TagNames()))
 	r.vetRules("input", checker, s)
 
 	if handWritten != nil {
@@ -149,6 +154,7 @@ func (e *Endpoint) reflectOutput(r *reflection) {
 	if e.output == OutputValue {
 		s = e.wire.codec.Output.Of(e.sentType())
 		r.vet("output", s)
+		r.warn("output", s.DialectWarnings(nil))
 		r.holdsFiles = s.Holds(shape.File)
 	}
 	if err := e.describeOutput(r, s); err != nil {
@@ -157,7 +163,7 @@ func (e *Endpoint) reflectOutput(r *reflection) {
 		e.prepareSchemaCheck(r)
 	}
 	if isSet(e.validation.Output) && e.output == OutputValue {
-		checker := rules.NewChecker(e.validation.Validator)
+		checker := rules.CheckerFor(s, e.validation.Validator)
 		r.vetRules("output", checker, s)
 		r.outputRules = checker.Plan(s)
 	}

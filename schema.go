@@ -50,6 +50,9 @@ type Validation struct {
 	// is unset, only a hand-written output schema is checked. A failure is an
 	// internal error.
 	Output *bool
+	// OptionalByDefault makes a key required only if a rule or jsonschema:"required"
+	// says so. If it is unset, [DialectGin] and [DialectSwag] turn it on.
+	OptionalByDefault *bool
 }
 
 func (v Validation) apply(c *config) error {
@@ -57,6 +60,7 @@ func (v Validation) apply(c *config) error {
 	overrideFlag(&c.validation.Strict, v.Strict)
 	overrideFlag(&c.validation.IgnoreUnknown, v.IgnoreUnknown)
 	overrideFlag(&c.validation.Output, v.Output)
+	overrideFlag(&c.validation.OptionalByDefault, v.OptionalByDefault)
 	return nil
 }
 

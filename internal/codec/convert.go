@@ -41,6 +41,9 @@ func erase[In, Out any](f func(In) (Out, error)) func(reflect.Value) (reflect.Va
 
 // toWire converts v, which has the Converted shape s and is not nil.
 func (c *Codec) toWire(s *shape.Shape, v reflect.Value) (reflect.Value, error) {
+	if s.ByDialect != nil {
+		return s.ByDialect.Encode(v)
+	}
 	if !v.Type().AssignableTo(s.From) {
 		v = shape.Addressable(v).Addr()
 	}
@@ -49,7 +52,7 @@ func (c *Codec) toWire(s *shape.Shape, v reflect.Value) (reflect.Value, error) {
 
 // fromWire converts wire, and stores it in target, which has the Converted shape s.
 func (c *Codec) fromWire(s *shape.Shape, wire, target reflect.Value) error {
-	v, err := c.byType[s.From].decode(wire)
+	v, err := c.decoderOf(s)(wire)
 	if err != nil {
 		return err
 	}
@@ -69,6 +72,13 @@ func (c *Codec) fromWire(s *shape.Shape, wire, target reflect.Value) error {
 		return fmt.Errorf("the Convert of %v gave a %v where a %v belongs", s.From, v.Type(), s.Type)
 	}
 	return nil
+}
+
+func (c *Codec) decoderOf(s *shape.Shape) func(wire reflect.Value) (reflect.Value, error) {
+	if s.ByDialect != nil {
+		return s.ByDialect.Decode
+	}
+	return c.byType[s.From].decode
 }
 
 func isNullable(t reflect.Type) bool {

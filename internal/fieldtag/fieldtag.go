@@ -40,6 +40,10 @@ func (k Keyword) String() string { return k.Name + "=" + k.Value }
 type Tag struct {
 	Keywords []Keyword
 	Extras   []Keyword // from jsonschema_extras: keywords that JSON Schema does not define
+
+	// Foreign names the keywords that come from the tags of another framework. That
+	// may tolerate a fault in them, so we must too.
+	Foreign []string
 }
 
 // Has reports whether the tag sets a keyword. A flag that is false is not set.

@@ -17,14 +17,44 @@ import (
 // Check returns an [issue.List] if value breaks a rule. Any other error is the
 // server's fault.
 func (p *Plan) Check(ctx context.Context, value reflect.Value) error {
-	if !p.ruled {
-		return nil
-	}
-	r := run{Plan: p, ctx: ctx}
-	if err := safe.Do(func() error { return r.visit(p.root, value, notCovered) }); err != nil {
+	issues, err := p.find(ctx, value)
+	if err != nil {
 		return err
 	}
-	return r.issues.Err()
+	if p.binding != nil {
+		more, err := p.binding.find(ctx, value)
+		if err != nil {
+			return err
+		}
+		issues = merge(issues, more)
+	}
+	if p.formats != nil {
+		issues = merge(issues, p.formats.find(value))
+	}
+	return issues.Err()
+}
+
+// find runs the rules of one validator.
+func (p *Plan) find(ctx context.Context, value reflect.Value) (issue.List, error) {
+	if !p.ruled {
+		return nil, nil
+	}
+	r := run{Plan: p, ctx: ctx}
+	err := safe.Do(func() error { return r.visit(p.root, value, notCovered) })
+	return r.issues, err
+}
+
+// merge adds the issues that are new, as two tags often hold the same rule.
+func merge(issues, more issue.List) issue.List {
+	for _, candidate := range more {
+		isSame := func(known issue.Issue) bool {
+			return known.Advice == candidate.Advice && slices.Equal(known.Path, candidate.Path)
+		}
+		if !slices.ContainsFunc(issues, isSame) {
+			issues.Add(candidate.Path, candidate.Advice)
+		}
+	}
+	return issues
 }
 
 // run is the check of one value.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-playground/validator/v10"
 
+	"github.com/mcproc/mcproc/internal/dialect"
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
@@ -31,14 +32,27 @@ type Checker struct {
 
 	registry
 	readable bool // without the registry, no tag has a certain meaning
+
+	// OptionalByDefault says that only a rule or a tag makes a key required.
+	OptionalByDefault bool
+
+	dialects dialect.List
+	binding  *Checker // for Gin's tags, beside this one
+	isGins   bool     // like Gin, it checks the structs in a list only under "dive"
 }
 
 // NewChecker returns a checker that uses v, or a stock validator if v is nil.
 func NewChecker(v *validator.Validate) *Checker {
-	c := &Checker{validate: v, own: v != nil}
 	if v == nil {
-		c.validate = stock()
+		return newChecker(stock())
 	}
+	c := newChecker(v)
+	c.own = true
+	return c
+}
+
+func newChecker(v *validator.Validate) *Checker {
+	c := &Checker{validate: v}
 	state := reflect.ValueOf(c.validate).Elem()
 	c.tagName, c.tagNameErr = readTagName(state)
 	c.registry, c.readable = readRegistry(state)

@@ -53,6 +53,7 @@ func (c *Checker) declared(owner reflect.Type, field reflect.StructField) *Set {
 	}
 	c.markTypes(set, field.Type)
 	set.hasStandIn = c.standsInWithin(field.Type)
+	set.undived = c.isGins && set.holdsUndived(field.Type)
 	return set
 }
 

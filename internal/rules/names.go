@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"reflect"
@@ -22,14 +23,14 @@ func jsonName(field reflect.StructField) string {
 
 // siblingName turns a path of Go field names into JSON names. A part that owner
 // does not have stays as it is.
-func siblingName(owner reflect.Type, path string) string {
+func (r Rule) siblingName(owner reflect.Type, path string) string {
 	parts := strings.Split(path, ".")
 	for i, part := range parts {
 		if owner == nil || owner.Kind() != reflect.Struct {
 			break
 		}
 		if field, ok := owner.FieldByName(part); ok {
-			parts[i] = jsonName(field)
+			parts[i] = cmp.Or(r.dialects.Read(field).Key, jsonName(field))
 			owner = shape.Indirect(field.Type)
 		}
 	}

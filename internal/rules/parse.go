@@ -34,6 +34,7 @@ func (c *Checker) parseEntries(tag string) []Rule {
 
 // resolve adds what the registry says of a rule.
 func (c *Checker) resolve(rule Rule) Rule {
+	rule.dialects = c.dialects
 	if len(rule.Either) > 0 {
 		return c.resolveAlternatives(rule)
 	}

@@ -36,7 +36,7 @@ func Phrase(rule Rule, t, owner reflect.Type) string {
 	}
 	if lead, ok := textRules[rule.Name]; ok {
 		if rule.readsSiblings() {
-			return lead + " " + siblingName(owner, rule.Param)
+			return lead + " " + rule.siblingName(owner, rule.Param)
 		}
 		return lead + " " + strconv.Quote(rule.Param)
 	}
@@ -156,9 +156,9 @@ func enumText(t reflect.Type, number string) (string, bool) {
 func uniquePhrase(rule Rule, t, owner reflect.Type) string {
 	switch {
 	case !isContainer(t):
-		return "must differ from " + siblingName(owner, rule.Param)
+		return "must differ from " + rule.siblingName(owner, rule.Param)
 	case rule.Param != "" && t.Kind() != reflect.Map: // for a map the validator ignores it
-		return "must not have two items with the same " + siblingName(shape.Indirect(t.Elem()), rule.Param)
+		return "must not have two items with the same " + rule.siblingName(shape.Indirect(t.Elem()), rule.Param)
 	}
 	return "must not have the same value twice"
 }

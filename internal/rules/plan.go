@@ -20,6 +20,9 @@ type Plan struct {
 	nested map[*shape.Shape][]nestedField
 	// withheldReaders has the rules of each field where one reads what does not travel.
 	withheldReaders map[*shape.Field]*Set
+
+	binding *Plan       // that of Gin's tags, if they are read
+	formats *formatPlan // nil unless a dialect has formats enforced
 }
 
 type nestedField struct {
@@ -30,6 +33,16 @@ type nestedField struct {
 // Plan prepares the rules of root. Failures in fields that the shape withholds,
 // or that JSON does not see, are not reported: a caller could not mend them.
 func (c *Checker) Plan(root *shape.Shape) *Plan {
+	p := c.plan(root)
+	if c.binding != nil {
+		p.binding = c.binding.plan(root)
+		p.dives = p.dives || p.binding.dives
+	}
+	p.formats = planFormats(root)
+	return p
+}
+
+func (c *Checker) plan(root *shape.Shape) *Plan {
 	p := &Plan{
 		checker:         c,
 		root:            root,

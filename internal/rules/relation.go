@@ -15,7 +15,7 @@ import (
 // fieldComparisonPhrase words gtfield and its kin. What they compare differs by
 // rule and by kind, in ways that their names do not show.
 func fieldComparisonPhrase(rule Rule, comparison Comparison, t, owner reflect.Type) string {
-	sibling := siblingName(owner, rule.Param)
+	sibling := rule.siblingName(owner, rule.Param)
 	orders := comparison.Bounds() && !comparison.Exact()
 	isCrossStruct := strings.HasSuffix(rule.Name, "csfield")
 	byLength := "must have a length " + comparison.words + " that of " + sibling
@@ -57,7 +57,7 @@ func conditionPhrase(rule Rule, owner reflect.Type) string {
 		return byName(rule)
 	}
 	for i, name := range names {
-		names[i] = siblingName(owner, name)
+		names[i] = rule.siblingName(owner, name)
 	}
 	lead := demand(rule)
 	_, condition, _ := strings.Cut(rule.Name, "_")
@@ -75,7 +75,7 @@ func conditionPhrase(rule Rule, owner reflect.Type) string {
 	// The other conditions pair each field with a value.
 	var tests []string
 	for pair := range slices.Chunk(rule.Words(), 2) {
-		tests = append(tests, siblingName(owner, pair[0])+" "+valueTest(owner, pair[0], pair[len(pair)-1]))
+		tests = append(tests, rule.siblingName(owner, pair[0])+" "+valueTest(owner, pair[0], pair[len(pair)-1]))
 	}
 	if condition == "if" || rule.Name == "skip_unless" {
 		return lead + " when " + strings.Join(tests, " and ")

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcproc/mcproc/internal/dialect"
 )
 
 // Rule is one entry of a validate tag.
@@ -17,6 +19,8 @@ type Rule struct {
 	custom    bool // it runs the service's code, so its name says nothing
 	runsOnNil bool // as the first rule, it is run on a nil pointer, not failed
 	indirect  bool // it comes from an alias or a map rule
+
+	dialects dialect.List // they may give the fields that it reads other keys
 
 	// These come from the field that the rule is on.
 	onStandIn     bool // it sees what a type function or a Valuer returns

@@ -11,6 +11,7 @@ type Set struct {
 	Skip        bool // the tag is "-"
 
 	hasStandIn bool // the validator sees another value in place of this one, or of its items
+	undived    bool // nothing checks the structs in its lists and maps
 }
 
 // Has reports whether the value itself has a rule of this name.
@@ -28,7 +29,7 @@ func (s *Set) Shallow() bool {
 	if s == nil {
 		return false
 	}
-	return s.Skip || s.hasStandIn || slices.ContainsFunc(s.Rules, Rule.stopsAtStruct) || s.Items.Shallow()
+	return s.Skip || s.hasStandIn || s.undived || slices.ContainsFunc(s.Rules, Rule.stopsAtStruct) || s.Items.Shallow()
 }
 
 // depth returns how many levels of lists and maps the rules dive through.

@@ -97,6 +97,15 @@ func (c *Checker) refusesAlone(rule Rule, value reflect.Value, owner reflect.Typ
 // SkipsZero reports whether the validator skips a "" or 0 in f, so that it may be
 // read as f being left out, and whether a rule that it skips would have refused it.
 func (c *Checker) SkipsZero(f *shape.Field) (skips, wouldRefuse bool) {
+	for _, each := range c.All() {
+		eachSkips, eachWouldRefuse := each.skipsZero(f)
+		skips = skips || eachSkips
+		wouldRefuse = wouldRefuse || eachWouldRefuse
+	}
+	return skips, wouldRefuse
+}
+
+func (c *Checker) skipsZero(f *shape.Field) (skips, wouldRefuse bool) {
 	set := c.Of(f)
 	omit := set.omitOfZero(f.Go.Type)
 	if omit < 0 || !set.zeroMeansAbsent(omit, f) {
@@ -117,6 +126,9 @@ func (c *Checker) Refusal(f *shape.Field, value reflect.Value) (Rule, bool) {
 		if c.refuses(rule, value, f.Owner) {
 			return rule, true
 		}
+	}
+	if c.binding != nil {
+		return c.binding.Refusal(f, value)
 	}
 	return Rule{}, false
 }

@@ -18,6 +18,18 @@ import (
 // A fault in a field's own tag is an error. One that comes by an alias or a map
 // rule, which many types may share, is a warning.
 func (c *Checker) Vet(t reflect.Type) (errs []error, warnings []warning.Warning) {
+	errs, warnings = c.vet(t)
+	if c.binding == nil {
+		return errs, warnings
+	}
+	bindingErrs, bindingWarnings := c.binding.vet(t)
+	for _, err := range bindingErrs {
+		errs = append(errs, fmt.Errorf("%w (the rule is in a binding tag)", err))
+	}
+	return errs, append(warnings, bindingWarnings...)
+}
+
+func (c *Checker) vet(t reflect.Type) (errs []error, warnings []warning.Warning) {
 	if c.tagNameErr != nil {
 		return []error{shape.FieldError("", c.tagNameErr)}, nil
 	}
@@ -34,7 +46,7 @@ func (c *Checker) Vet(t reflect.Type) (errs []error, warnings []warning.Warning)
 			text := shape.FieldError(path, doubt).Error()
 			warnings = append(warnings, warning.Warning{Kind: "a rule does not fit its field", Text: text})
 		}
-		return !set.Skip && !set.hasStandIn
+		return !set.Skip && !set.hasStandIn && !set.undived
 	})
 	return errs, warnings
 }

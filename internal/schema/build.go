@@ -77,10 +77,11 @@ type place struct {
 
 // circumstances are what can give one type two schemas.
 type circumstances struct {
-	unruled       bool // the validator does not come here
-	unaddressable bool // encoding/json calls no pointer method here
-	uncoerced     bool // a value is taken only as its schema has it
-	hooked        bool // a hook above may look inside, so nothing here is shared
+	unruled       bool                    // the validator does not come here
+	stopped       [rules.MaxCheckers]bool // the same, for each of several by itself
+	unaddressable bool                    // encoding/json calls no pointer method here
+	uncoerced     bool                    // a value is taken only as its schema has it
+	hooked        bool                    // a hook above may look inside, so nothing here is shared
 }
 
 // document builds the whole schema into b.result.
@@ -186,6 +187,10 @@ func (b *builder) converted(s *shape.Shape, at place) *jsonschema.Schema {
 	at.unruled = true // the validator sees the Go value, never the wire's
 	at.unaddressable = false
 	wire := b.build(s.Elem, at)
+	if s.ByDialect != nil && s.ByDialect.Note != "" {
+		wire.Format = s.ByDialect.Format
+		annotate(wire, s.ByDialect.Note)
+	}
 	if s.Type.Kind() == reflect.Pointer || s.Type.Kind() == reflect.Interface {
 		return b.nullable(wire)
 	}

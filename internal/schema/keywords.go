@@ -12,6 +12,7 @@ import (
 	"github.com/mcproc/mcproc/internal/fieldtag"
 	"github.com/mcproc/mcproc/internal/portable"
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
 // handledElsewhere are the keywords that applyKeyword leaves alone.
@@ -22,8 +23,12 @@ var handledElsewhere = []string{
 	"readOnly",  // by the shape: a key that is here is taken, so must not be marked
 }
 
-// applyKeywords sets what a tag demands on the schema of the property name.
-func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, name string) (errs []error) {
+// applyKeywords sets what a tag demands on the schema of the field f. A fault in
+// the tag of another framework is no error, and is listed in ignored.
+func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, f *shape.Field) (errs, ignored []error) {
+	// swaggertype goes first, as it may give s the items that the others restrict.
+	ignored = append(ignored, applySwaggerType(t, s, f.Shape))
+
 	// A tag's enum replaces one that the type brings, and does not add to it.
 	target := itemsOrSelf(s)
 	inherited := target.Enum
@@ -31,7 +36,11 @@ func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, name string) (e
 
 	for _, k := range typeFirst(t.Keywords) {
 		// A panic inside invopop is a fault of this keyword, like any other.
-		if err := safe.Do(func() error { return applyKeyword(s, parent, name, k) }); err != nil {
+		if slices.Contains(t.Foreign, k.Name) {
+			if err := safe.Do(func() error { return applyForeignKeyword(s, parent, f, k) }); err != nil {
+				ignored = append(ignored, fmt.Errorf("%q is ignored: %w", k, err))
+			}
+		} else if err := safe.Do(func() error { return applyKeyword(s, parent, f.Name, k) }); err != nil {
 			errs = append(errs, fmt.Errorf("jsonschema keyword %q: %w", k, err))
 		}
 	}
@@ -41,7 +50,7 @@ func applyKeywords(t fieldtag.Tag, s, parent *jsonschema.Schema, name string) (e
 	for _, k := range t.Extras {
 		applyWithInvopop(s, "jsonschema_extras", k)
 	}
-	return errs
+	return errs, ignored
 }
 
 // typeFirst moves the keyword "type" to the front, as it decides what the others mean.

@@ -65,7 +65,7 @@ func (w nullWalk) visitFields(object *jsonschema.Schema, s *shape.Shape) {
 		if property == nil {
 			continue
 		}
-		w.visit(property, f.Shape, w.checker.Of(f))
+		w.visit(property, f.Shape, w.checker.OfItems(f))
 		if f.Shape.KeepsNull() {
 			admitNull(property)
 		}

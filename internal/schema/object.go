@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 
@@ -34,9 +35,12 @@ func (b *builder) addProperty(object *jsonschema.Schema, f *shape.Field, at plac
 
 	var required bool
 	if b.input {
-		at.unruled = at.unruled || b.checker.Unreached(f)
-		required = b.required(f, tag, at.unruled)
-		object.Properties.Set(f.Name, b.inputProperty(object, f, tag, at))
+		required = b.required(f, at)
+		property := b.inputProperty(object, f, tag, at)
+		if required {
+			refuseEmptyByFormat(property, f)
+		}
+		object.Properties.Set(f.Name, property)
 	} else {
 		required = !f.Omittable
 		object.Properties.Set(f.Name, b.outputProperty(f, tag, at))
@@ -88,11 +92,7 @@ func (b *builder) outputProperty(f *shape.Field, tag fieldtag.Tag, at place) *js
 func (b *builder) inputProperty(
 	parent *jsonschema.Schema, f *shape.Field, tag fieldtag.Tag, at place,
 ) *jsonschema.Schema {
-	set := &rules.Set{}
-	if !at.unruled {
-		set = b.checker.Of(f)
-		at.unruled = set.Shallow()
-	}
+	sets, at := b.rulesOf(f, at)
 
 	var property *jsonschema.Schema
 	if f.Quoted {
@@ -105,7 +105,8 @@ func (b *builder) inputProperty(
 	if isDuration(f.Shape.Wire()) && property.Type == "integer" {
 		tag.Keywords = inNanoseconds(tag.Keywords)
 	}
-	for _, err := range applyKeywords(tag, property, parent, f.Name) {
+	errs, ignored := applyKeywords(tag, property, parent, f)
+	for _, err := range errs {
 		b.fail(at.path, err)
 	}
 	if f.Quoted {
@@ -114,41 +115,84 @@ func (b *builder) inputProperty(
 		annotate(property, inputNote(f.Shape, at))
 	}
 	target := ruleTarget{shape: f.Shape, owner: f.Owner, proseOnly: f.Quoted}
-	if err := applyRules(property, set, target); err != nil {
-		b.fail(at.path, err)
+	for _, set := range sets {
+		err := applyRules(property, set, target)
+		if err != nil && slices.Contains(tag.Foreign, "enum") {
+			itemsOrSelf(property).Enum = nil
+			ignored = append(ignored, errors.New("its enum is ignored: its rules allow none of the values"))
+			err = applyRules(property, set, target)
+		}
+		if err != nil {
+			b.fail(at.path, err)
+		}
 	}
+	b.warnOfIgnored(at.path, append(ignored, b.dropRefusedDefault(property, f)))
 
 	b.result.Warnings = append(b.result.Warnings, portable.KeyWarnings(at.path, f.Name)...)
-	if f.Go.Type.Kind() == reflect.Bool && set.Has("required") {
+	hasRequired := slices.ContainsFunc(sets, func(set *rules.Set) bool { return set.Has("required") })
+	if f.Go.Type.Kind() == reflect.Bool && hasRequired {
 		b.warn(at.path, `"required" on a bool refuses false; make it a *bool to require only the key`)
 	}
 	return property
 }
 
+// rulesOf returns the rules of each validator that reaches f, and the place inside f.
+func (b *builder) rulesOf(f *shape.Field, at place) (sets []*rules.Set, inside place) {
+	if at.unruled {
+		return nil, at
+	}
+	inside = at
+	checkers := b.checker.All()
+	for i, checker := range checkers {
+		if at.stopped[i] || checker.Unreached(f) {
+			inside.stopped[i] = true
+			continue
+		}
+		set := checker.Of(f)
+		sets = append(sets, set)
+		inside.stopped[i] = set.Shallow()
+	}
+	if !slices.Contains(inside.stopped[:len(checkers)], false) {
+		inside.unruled = true
+		clear(inside.stopped[:]) // so that all such places share a definition
+	}
+	return sets, inside
+}
+
 // required decides whether a caller must send a key.
-func (b *builder) required(f *shape.Field, tag fieldtag.Tag, unruled bool) bool {
+func (b *builder) required(f *shape.Field, at place) bool {
+	tag := f.Tag
 	if tag.Has("default") {
 		return false
 	}
 	if tag.Has("required") {
 		return true
 	}
-	if !unruled && b.zeroFails(f) {
-		return true
+	optionalByRule := false
+	for i, checker := range b.checker.All() {
+		isReached := !at.unruled && !at.stopped[i] && !checker.Unreached(f)
+		if isReached && zeroFails(checker, f) {
+			return true
+		}
+		optionalByRule = optionalByRule || checker.Of(f).Optional()
 	}
-	optionalByTag := f.Omittable || f.Optional || tag.Has("nullable") || b.checker.Of(f).Optional()
+	// A function's signature says which of its parameters are optional.
+	if b.checker.OptionalByDefault && !f.IsParameter() {
+		return false
+	}
+	optionalByTag := f.Omittable || f.Optional || tag.Has("nullable") || optionalByRule
 	return !optionalByTag && !f.Shape.IsOptional()
 }
 
 // zeroFails reports whether leaving f out would break a rule on or inside it.
 // The rules of fields that the shape withholds do not count.
-func (b *builder) zeroFails(f *shape.Field) bool {
-	if verdict := b.checker.Zero(f); verdict != rules.Passes {
+func zeroFails(checker *rules.Checker, f *shape.Field) bool {
+	if verdict := checker.Zero(f); verdict != rules.Passes {
 		return verdict == rules.Fails
 	}
 	for i := range f.Shape.Fields {
 		inner := &f.Shape.Fields[i]
-		if b.isCheckedAsZero(inner) && b.zeroFails(inner) {
+		if isCheckedAsZero(checker, inner) && zeroFails(checker, inner) {
 			return true
 		}
 	}
@@ -157,6 +201,6 @@ func (b *builder) zeroFails(f *shape.Field) bool {
 
 // isCheckedAsZero reports whether the validator meets a zero in f when the
 // struct around it is left out.
-func (b *builder) isCheckedAsZero(f *shape.Field) bool {
-	return !f.Tag.Has("default") && !f.BehindPointer() && !b.checker.Unreached(f)
+func isCheckedAsZero(checker *rules.Checker, f *shape.Field) bool {
+	return !f.Tag.Has("default") && !f.BehindPointer() && !checker.Unreached(f)
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/invopop/jsonschema"
 
@@ -49,5 +50,9 @@ func applyProse(t fieldtag.Tag, s *jsonschema.Schema) {
 
 // annotate adds a phrase to a description as a sentence of its own.
 func annotate(s *jsonschema.Schema, phrase string) {
-	s.Description = schemadoc.AddSentence(s.Description, phrase)
+	// A field's validate and binding tags may say the same.
+	sentence := schemadoc.AddSentence("", phrase)
+	if !strings.Contains(". "+s.Description, ". "+sentence) {
+		s.Description = schemadoc.AddSentence(s.Description, phrase)
+	}
 }

@@ -75,8 +75,12 @@ func (set *Set) interfaceOf(t reflect.Type) reflect.Type {
 
 func hasMethodSet(t reflect.Type) bool { return t.Kind() == reflect.Interface && t.NumMethod() > 0 }
 
-// wire returns the shape of what from is converted to.
-func (set *Set) wire(from reflect.Type) *Shape {
+// wire returns the shape of what s is converted to.
+func (set *Set) wire(s *Shape) *Shape {
+	if s.ByDialect != nil {
+		return set.build(variant{Type: s.ByDialect.Wire})
+	}
+	from := s.From
 	v := variant{Type: set.Wire[from]}
 	if Indirect(v.Type) == Indirect(from) {
 		v.wireOf = from

@@ -8,6 +8,7 @@ func (set *Set) describe(f *Field) {
 	set.addComment(f)
 	own, err := fieldtag.Parse(f.Go.Tag)
 	f.TagError = err
+	set.describeByDialects(f, own)
 	f.Tag.Keywords = append(f.Tag.Keywords, own.Keywords...)
 	f.Tag.Extras = own.Extras
 	set.describeByPolicies(f)

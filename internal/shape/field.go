@@ -32,6 +32,10 @@ type Field struct {
 	Optional bool // an option says that a caller may leave it out
 	Chosen   bool // the Only of a Fields option names it
 
+	CheckedFormat string // a format that a dialect has us enforce
+
+	wantedKey string // the key that a dialect has for it, which may be taken
+	doubt     error  // why a dialect's tag has no effect
 	named     bool
 	options   []string
 	omitEmpty bool

@@ -14,7 +14,7 @@ import (
 // addFields decides which fields of a struct travel, and under which keys. The
 // read-only keys in routed are taken.
 func (set *Set) addFields(s *Shape, routed []string) {
-	for _, f := range Fields(s.Type) {
+	for _, f := range set.fieldsOf(s.Type) {
 		if set.checksInput() && !f.settable() {
 			continue
 		}
@@ -38,7 +38,8 @@ func (set *Set) addFields(s *Shape, routed []string) {
 // AccessOf returns all that is said, under the options of s, of the ways that a
 // field of struct t travels. t need not have a shape of its own: it may be converted.
 func (s *Shape) AccessOf(t reflect.Type, f *Field) fieldtag.Access {
-	return f.access().Join(s.set.policyAccess(t, f.Go.Index))
+	byTags := f.access().Join(s.set.dialectAccess(f.Go, f.Via...))
+	return byTags.Join(s.set.policyAccess(t, f.Go.Index))
 }
 
 // withholds reports whether a field with this access does not travel.
@@ -68,7 +69,7 @@ func (set *Set) addField(s *Shape, f Field) {
 
 	f.Parent = s
 	set.describe(&f)
-	f.Shape = set.build(variant{Type: f.Go.Type})
+	f.Shape = set.fieldShape(&f)
 	f.Quoted = slices.Contains(f.options, "string") && quotable(f.Shape)
 	literal, _ := jsontext.AppendQuote(nil, f.Name) // bad UTF-8 is replaced
 	f.Literal = string(literal)

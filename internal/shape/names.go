@@ -8,9 +8,12 @@ import (
 )
 
 // Fields returns the fields of struct t that win their JSON name, in order.
-func Fields(t reflect.Type) []Field {
+func Fields(t reflect.Type) []Field { return winners(candidates(t)) }
+
+// winners settles which candidate gets each name, as encoding/json does.
+func winners(candidates []Field) []Field {
 	rivals := map[string][]Field{}
-	for _, f := range candidates(t) {
+	for _, f := range candidates {
 		rivals[f.Name] = append(rivals[f.Name], f)
 	}
 	var winners []Field

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+
+	"github.com/mcproc/mcproc/internal/dialect"
 )
 
 // Options say which way values travel, and which types are special.
@@ -18,6 +20,8 @@ type Options struct {
 
 	Wire map[reflect.Type]reflect.Type // converted types
 	File reflect.Type
+	// Dialects are those whose tags are read.
+	Dialects dialect.List
 	// Policies holds the Fields options, by the struct that they speak of.
 	Policies map[reflect.Type][]*Policy
 	// Envelope is the struct that carries an error. It keeps its form whatever
@@ -106,6 +110,12 @@ func (set *Set) build(v variant) *Shape {
 	s := &Shape{Type: v.Type, Members: set.membersOf(v.Type), set: set}
 	set.shapes[v] = s
 	s.From = set.conversionOf(v)
+	if s.From == nil {
+		s.ByDialect = set.nullConversion(v)
+	}
+	if s.ByDialect != nil {
+		s.From = v.Type
+	}
 	if s.From != nil {
 		s.Kind = Converted
 	} else {
@@ -114,7 +124,7 @@ func (set *Set) build(v variant) *Shape {
 
 	switch s.Kind {
 	case Converted:
-		s.forwardTo(set.wire(s.From))
+		s.forwardTo(set.wire(s))
 	case Pointer:
 		s.forwardTo(set.build(variant{Type: v.Elem(), wireOf: v.wireOf}))
 	case List:

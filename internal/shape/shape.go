@@ -6,6 +6,8 @@ package shape
 import (
 	"reflect"
 	"slices"
+
+	"github.com/mcproc/mcproc/internal/dialect"
 )
 
 // Kind is the way in which a type travels.
@@ -44,6 +46,8 @@ type Shape struct {
 	// From is the type whose conversion a Converted takes: Type itself, a pointer
 	// to it, or an interface.
 	From reflect.Type
+	// ByDialect holds the functions of a Converted that has no Convert.
+	ByDialect *dialect.Conversion
 
 	// Fields holds only what travels. These two hold the keys of the rest.
 	Hidden   []string // unknown in an input, and absent from an output

@@ -137,6 +137,10 @@ func (set *Set) lapsesInFields(t reflect.Type, seen map[reflect.Type]bool) []str
 		if !mayTravel || isSkipped(field) {
 			continue
 		}
+		if set.withholds(set.Dialects.Read(field).Access) {
+			lapses = append(lapses, fmt.Sprintf("the tag that withholds %v.%s", t, field.Name))
+			continue
+		}
 		if access := fieldtag.AccessOf(field.Tag); set.withholds(access) {
 			lapses = append(lapses, fmt.Sprintf("the jsonschema tag of %v.%s", t, field.Name))
 			continue
