@@ -11,7 +11,7 @@ LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
 NODE_MODULES := internal/conformance/node_modules/.package-lock.json
 
-.PHONY: help run test next lint api conformance interop acceptance bench stress fuzz
+.PHONY: help run test next lint api conformance interop install-check acceptance bench stress fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -27,8 +27,9 @@ next: ## Test the root module with GOEXPERIMENT=jsonv2, and vet it with the next
 	GOEXPERIMENT=jsonv2 go test -vet=off ./...
 	GOTOOLCHAIN=$(NEXT_GO) go vet ./...
 
-lint: $(LINTER) $(APIDIFF) ## Vet and lint every module, and refuse a break in the API
+lint: $(LINTER) $(APIDIFF) ## Vet and lint every module; refuse a stale generated file, or a break in the API
 	@set -e; for module in $(MODULES) $(HEAVY_MODULES); do echo "lint $$module"; go vet -C $$module ./...; (cd $$module && "$(LINTER)" run); done
+	go tool -C examples/planets mcprocdoc -check
 	@breaks=$$("$(APIDIFF)" -m -incompatible testdata/api.export $(MODULE) 2>&1 | grep -v '^Ignoring internal'); \
 		test -z "$$breaks" || { echo "The API no longer serves released programs:"; echo "$$breaks"; exit 1; }
 
@@ -41,7 +42,10 @@ conformance: $(NODE_MODULES) ## Run the official MCP suite (needs Node 22 or lat
 interop: $(NODE_MODULES) ## Call the examples with the TypeScript clients (needs Node 22 or later)
 	node --test internal/conformance/interop.test.mjs
 
-acceptance: ## Test against real third-party modules and programs
+install-check: ## Install the last commit from a git URL, as a user does, and use it
+	internal/installcheck/run.sh
+
+acceptance: install-check ## Test against real third-party modules and programs
 	@set -e; for module in $(HEAVY_MODULES); do go test -C $$module ./...; done
 
 bench: ## Measure against the SDK's AddTool and mcp-go

@@ -11,6 +11,11 @@ require (
 )
 
 require (
+	golang.org/x/mod v0.44.0 // indirect
+	golang.org/x/tools v0.54.0 // indirect
+)
+
+require (
 	github.com/bahlo/generic-list-go v0.2.0 // indirect
 	github.com/buger/jsonparser v1.1.2 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
@@ -28,6 +33,7 @@ require (
 	github.com/pb33f/ordered-map/v2 v2.3.1 // indirect
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/mcproc/mcproc/cmd/mcprocdoc v0.0.0 // indirect
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/vearutop/statigz v1.4.0 // indirect
@@ -45,3 +51,7 @@ require (
 )
 
 replace github.com/mcproc/mcproc => ../
+
+replace github.com/mcproc/mcproc/cmd/mcprocdoc => ../cmd/mcprocdoc
+
+tool github.com/mcproc/mcproc/cmd/mcprocdoc

@@ -33,6 +33,20 @@ func structKey(t types.Type, fields *types.Struct) string {
 // isLocal reports whether t is declared in a function, so that its name may not be unique.
 func isLocal(t *types.Named) bool { return t.Obj().Parent() != t.Obj().Pkg().Scope() }
 
+// packageLevelTwin returns the fields of a package-level type that the run time
+// cannot tell from the local type t, or nil.
+func packageLevelTwin(t *types.Named, fields *types.Struct) *types.Struct {
+	namesake, ok := t.Obj().Pkg().Scope().Lookup(t.Obj().Name()).(*types.TypeName)
+	if !ok || !isLocal(t) {
+		return nil
+	}
+	twin, ok := namesake.Type().Underlying().(*types.Struct)
+	if !ok || outline(twin) != outline(fields) {
+		return nil
+	}
+	return twin
+}
+
 // outline names a struct by its fields and their tags: struct{ID json:"id"; Name}.
 func outline(t *types.Struct) string {
 	var fields []string

@@ -14,10 +14,10 @@ var (
 	// copulas go with the name: "Name is the title" becomes "The title".
 	copulas = strings.Fields("is are")
 	// verbs can follow a subject, and are seldom nouns.
-	verbs = strings.Fields(`accepts adds allows applies can cannot contains creates defaults defines deletes denotes
-		describes determines disables does enables fetches finds gets gives handles has holds identifies indicates
-		inserts lists may means must provides removes represents retrieves returns saves sends sets should specifies
-		tells will`)
+	verbs = strings.Fields(`accepts adds allows applies can cannot contains corresponds creates defaults defines deletes
+		denotes describes determines disables does enables fetches filters finds gets gives goes handles has holds
+		identifies indicates inserts lists looks may means must provides refers removes represents retrieves returns
+		saves searches sends sets should specifies tells will`)
 	// objectStarts show that the word before them, if it ends in s, is a verb.
 	objectStarts = strings.Fields("a an the all any each every one its this whether how what which")
 	// joiners tie the name to the rest of a phrase.
@@ -41,6 +41,10 @@ func dropName(text string, names []string) string {
 	case slices.Contains(copulas, second), slices.Contains(separators, second):
 		return capitalize(afterSecond)
 	case name != first, rest == "", slices.Contains(verbs, second):
+		return capitalize(rest)
+	case strings.HasSuffix(second, "ly") && slices.Contains(verbs, third): // "Name uniquely identifies"
+		return capitalize(rest)
+	case strings.EqualFold(second, name+"s"): // "Update updates"
 		return capitalize(rest)
 	case slices.Contains(joiners, second):
 		return text

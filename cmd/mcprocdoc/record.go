@@ -107,6 +107,9 @@ func (r *recorder) addNamed(t *types.Named) {
 	switch underlying := t.Underlying().(type) {
 	case *types.Struct:
 		r.addFields(structKey(t, underlying), underlying)
+		if twin := packageLevelTwin(t, underlying); twin != nil {
+			r.addFields(structKey(t, underlying), twin)
+		}
 	case *types.Basic:
 		r.addConstants(t)
 	default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -18,9 +19,10 @@ var (
 	note = regexp.MustCompile(`^(TODO|FIXME|XXX|HACK)\b|^(?i:todo|fixme|bug)[:(]|` +
 		`[\s(](TODO|FIXME)[:(]|(?P<stop>[.;])\s+(TODO|FIXME)\b`)
 
-	swagText = regexp.MustCompile(`(?im)^\s*@(summary|description)[ \t]+(.+)$`)
-	listItem = regexp.MustCompile(`^([-*•]|\d+[.)])\s`)
-	docLink  = regexp.MustCompile(`(^|\s)\[\*?((?:[a-z]\w*\.)?[A-Z]\w*[a-z]\w*(?:\.\w+)?)\]($|[\s.,;])`)
+	swagText    = regexp.MustCompile(`(?im)^\s*@(summary|description)[ \t]+(.+)$`)
+	listItem    = regexp.MustCompile(`^([-*•]|\d+[.)])\s`)
+	capitalized = regexp.MustCompile(`^[A-Z][a-z]+:?$`)
+	docLink     = regexp.MustCompile(`(^|\s)\[\*?((?:[a-z]\w*\.)?[A-Z]\w*[a-z]\w*(?:\.\w+)?)\]($|[\s.,;])`)
 )
 
 // describe returns the description in the first of the comments that has one. The
@@ -74,6 +76,7 @@ func firstParagraph(comment string, names []string) string {
 // of a list keep their own lines.
 func prose(paragraph string, names []string) string {
 	var text strings.Builder
+	var previous string
 	for line := range strings.Lines(paragraph) {
 		line = strings.Join(strings.Fields(line), " ")
 		isHeading := text.Len() == 0 && isTitle(line, names)
@@ -81,7 +84,7 @@ func prose(paragraph string, names []string) string {
 			continue
 		}
 		line, hasNote := cutNote(trailingMarker.ReplaceAllString(line, ""))
-		if listItem.MatchString(line) {
+		if listItem.MatchString(line) || endsUnmarkedSentence(previous, line) {
 			text.WriteString("\n" + line)
 		} else {
 			text.WriteString(" " + line)
@@ -89,8 +92,18 @@ func prose(paragraph string, names []string) string {
 		if hasNote {
 			break
 		}
+		previous = line
 	}
 	return docLink.ReplaceAllString(strings.TrimSpace(text.String()), "$1$2$3")
+}
+
+// endsUnmarkedSentence reports whether the break between two lines stands for a
+// full stop: it comes before a capital, and too early to be a mere wrap.
+func endsUnmarkedSentence(line, next string) bool {
+	const narrowestWrap = 70
+	word, _, _ := strings.Cut(next, " ")
+	last, _ := utf8.DecodeLastRuneInString(line)
+	return unicode.IsLetter(last) && capitalized.MatchString(word) && len(line)+len(word) < narrowestWrap
 }
 
 // isTitle reports whether a line only names the thing, as swag's "ListUsers godoc" does.

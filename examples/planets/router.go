@@ -18,6 +18,8 @@ var (
 	errNameTaken = mcproc.ErrorType[struct{}]{Code: mcproc.CodeConflict, Message: "A planet has that name"}
 )
 
+//go:generate go tool mcprocdoc
+
 const confirmDelete = "Delete this planet for good?"
 
 // newRouter is all that the catalog needs to be served as MCP, REST and RPC.
@@ -56,6 +58,7 @@ func newRouter(planets *catalog.Service, logger *slog.Logger) mcproc.Node {
 				mcproc.Meta{Method: "DELETE", Path: "/planets/{id}", Summary: "Delete a planet"}),
 		},
 	},
+		mcprocDocs, // the catalog's doc comments, as descriptions
 		mcproc.Meta{Tags: []string{"planets"}},
 		mcproc.Tool{OpenWorld: new(false)},
 		mcproc.Use(intercept.Log(logger), intercept.Timeout(30*time.Second), intercept.OnError(translateError)),

@@ -6,7 +6,6 @@
 package doccomment
 
 import (
-	"cmp"
 	"net/url"
 	"reflect"
 	"runtime"
@@ -125,7 +124,7 @@ func setFromText(v reflect.Value, text string) bool {
 }
 
 func (x *Index) packageKey(path string) string {
-	if path == cmp.Or(x.Main, "main") {
+	if x.Main != "" && path == x.Main {
 		return "main"
 	}
 	return path

@@ -21,8 +21,8 @@ type Planet struct {
 type Facts struct {
 	Name       string  `json:"name" validate:"required,max=60"`
 	Kind       string  `json:"kind" validate:"oneof=terrestrial gas ice dwarf"`
-	RadiusKM   float64 `json:"radiusKm" validate:"gt=0,max=1000000" jsonschema:"Mean radius in kilometres"`
-	DistanceAU float64 `json:"distanceAu" validate:"gt=0,max=1000000" jsonschema:"Mean distance from its star, in astronomical units"`
+	RadiusKM   float64 `json:"radiusKm" validate:"gt=0,max=1000000"`   // Mean radius in kilometres
+	DistanceAU float64 `json:"distanceAu" validate:"gt=0,max=1000000"` // Mean distance from its star, in astronomical units
 }
 
 // NotFoundError says that no planet has an ID.

@@ -12,13 +12,13 @@ import (
 type Query struct {
 	Kind   string `json:"kind,omitempty" validate:"omitempty,oneof=terrestrial gas ice dwarf"`
 	Limit  int    `json:"limit,omitempty" validate:"omitempty,min=1,max=100" jsonschema:"default=20"`
-	Cursor string `json:"cursor,omitempty" jsonschema:"The nextCursor of the page before"`
+	Cursor string `json:"cursor,omitempty"` // The nextCursor of the page before
 }
 
 // Page is some planets, in the order of their IDs.
 type Page struct {
 	Planets    []Planet `json:"planets"`
-	NextCursor string   `json:"nextCursor,omitempty" jsonschema:"Absent on the last page"`
+	NextCursor string   `json:"nextCursor,omitempty"` // Absent on the last page
 }
 
 // Ref names a planet.
@@ -57,7 +57,7 @@ func (s *Service) Get(ctx context.Context, ref Ref) (Planet, error) {
 
 // Search narrows a list of names.
 type Search struct {
-	Prefix string `json:"prefix,omitempty" jsonschema:"The start of a name, in any letter case"`
+	Prefix string `json:"prefix,omitempty"` // The start of a name, in any letter case
 }
 
 // Names returns names in alphabetical order.
@@ -82,8 +82,8 @@ func (s *Service) Summary(ctx context.Context, _ struct{}) (string, error) {
 
 // Trip is a journey from Earth.
 type Trip struct {
-	Destination string `json:"destination" validate:"required" jsonschema:"A planet's name"`
-	Days        int    `json:"days" validate:"min=1,max=365" jsonschema:"How many days to stay"`
+	Destination string `json:"destination" validate:"required"` // A planet's name
+	Days        int    `json:"days" validate:"min=1,max=365"`   // How many days to stay
 	Pace        string `json:"pace,omitempty" validate:"oneof=relaxed packed" jsonschema:"default=relaxed"`
 }
 

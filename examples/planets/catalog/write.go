@@ -36,7 +36,7 @@ type Batch struct {
 // Tally is how far an import has come.
 type Tally struct {
 	Added   int `json:"added"`
-	Skipped int `json:"skipped" jsonschema:"Planets whose name was taken"`
+	Skipped int `json:"skipped"` // Planets whose name was taken
 	Total   int `json:"total"`
 }
 
