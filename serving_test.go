@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -63,7 +64,7 @@ func overPipes(t *testing.T, server *http.Server) func(*http.Request) *streamed 
 		return near, nil
 	}}
 	return func(r *http.Request) *streamed {
-		response, err := transport.RoundTrip(r) //nolint:bodyclose // when the test ends
+		response, err := transport.RoundTrip(r)
 		must(t, err)
 		t.Cleanup(func() { _ = response.Body.Close() })
 		return (*streamed)(response)
@@ -199,7 +200,8 @@ func TestATimeoutEndsACallThatIsStalled(t *testing.T) {
 		"inside": returning(box[mcproc.File]{mcproc.File{Body: body}}),
 		"raw":    returning(&mcp.CallToolResult{StructuredContent: mcproc.File{Body: body}}),
 		"events": returning(func(yield func(string, error) bool) {
-			for yield(chatty, nil) { //nolint:revive // yielding is all that it does
+			for yield(chatty, nil) {
+				runtime.Gosched()
 			}
 		}),
 		"progress": mcproc.NewProcedure(func(ctx context.Context, _ none) (none, error) {
