@@ -85,7 +85,7 @@ func TestNullReachesAPatchWrapper(t *testing.T) {
 		wantJSON(t, advertisedKey(t, session, "tagged"),
 			`{"description":"When","anyOf":[{"type":"string","maxLength":3},{"type":"null"}]}`)
 		wantJSON(t, advertisedKey(t, session, "hooked"), `{"default":7,"anyOf":[{"type":"integer"},{"type":"null"}]}`)
-		wantJSON(t, advertisedKey(t, session, "bare"), `{}`)
+		wantJSON(t, advertisedKey(t, session, "bare"), `{"anyOf":[{"type":"boolean"},{"type":"null"}]}`)
 		wantOutcomes(t, session, map[string]string{
 			`{}`: `{absent 7 absent}`,
 			`{"tagged":null,"hooked":null,"bare":null}`: `{null null null}`,

@@ -47,7 +47,12 @@ func (e *Endpoint) inputShape() *shape.Shape {
 }
 
 func (e *Endpoint) signature() shape.Signature {
-	return shape.Signature{Input: e.inputShape(), Output: e.wire.codec.Output.Of(e.sentType())}
+	decoder := e.reflected().decoder // nil if the input is at fault
+	return shape.Signature{
+		Input:       e.inputShape(),
+		Output:      e.wire.codec.Output.Of(e.sentType()),
+		TakesObject: decoder != nil && decoder.TakesObject(),
+	}
 }
 
 func (r *reflection) fail(subject string, errs ...error) {
@@ -113,9 +118,11 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 	r.warn("input", s.DialectWarnings(checker.TagNames()))
 	r.vetRules("input", checker, s)
 
+	var enforced json.RawMessage
 	if handWritten != nil {
 		document, err := schema.HandWritten(handWritten, s)
 		r.input = document
+		enforced = document
 		r.fail("input", err)
 	} else {
 		build := schema.Input
@@ -124,6 +131,7 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 		}
 		built := build(s, checker, isSet(v.IgnoreUnknown))
 		r.input = built.JSON
+		enforced = built.Enforced
 		r.warnings = append(r.warnings, built.Warnings...)
 		r.warnings = append(r.warnings, futileOptionals(s, checker)...)
 		r.fail("input", built.Errors...)
@@ -132,7 +140,7 @@ func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten j
 		return
 	}
 
-	decoder, errs := args.NewDecoder(r.input, args.Options{
+	decoder, errs := args.NewDecoder(enforced, args.Options{
 		Shape:       s,
 		Codec:       e.wire.codec,
 		Rules:       checker,

@@ -133,7 +133,7 @@ func TestLoadWarnsOfWhatBreaksClients(t *testing.T) {
 		"opaque":                taking[decimal](),
 	}, &mcproc.RegistrarOptions{Logger: log.logger()}).Load(t.Context()))
 	wantContains(t, &log, "has a dot", "over 56 characters", "reject a key", "is recursive", "refuses false", "has the method POST", "own UnmarshalJSON")
-	wantEqual(t, strings.Count(log.String(), "level=WARN"), 9) // two more: no description, and no type
+	wantEqual(t, strings.Count(log.String(), "level=WARN"), 8) // one more: no description
 }
 
 func TestLazyNodesLoadOnceAndRetryFailures(t *testing.T) {

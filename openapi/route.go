@@ -42,7 +42,7 @@ func newRoute(e *mcproc.Endpoint, schemas mcproc.Schema) *route {
 		method:      strings.ToUpper(cmp.Or(meta.Method, http.MethodPost)),
 		path:        "/" + strings.TrimPrefix(urlPath, "/"),
 		schemas:     schemas,
-		takesObject: schemadoc.IsObject(schemas.Input),
+		takesObject: webcall.Signature(e).TakesObject,
 		input:       sync.OnceValue(func() expect.Place { return expect.Root(schemas.Input) }),
 		status:      meta.SuccessStatus,
 	}

@@ -7,10 +7,12 @@
 package args
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/url"
 	"reflect"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -46,6 +48,8 @@ type Decoder struct {
 	root  *node
 	rules *rules.Plan
 	costs costs
+
+	judges sync.Map // *shape.Shape to *judge
 }
 
 // NewDecoder prepares a decoder, and finds defaults that break their own rules.
@@ -87,8 +91,17 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	}
 
 	value := reflect.ValueOf(target).Elem()
-	if len(w.out) > 0 {
-		err = d.opts.Codec.DecodeUntilDone(ctx, d.opts.Shape, w.out, value)
+	err = w.decode(value)
+	if hasRefusal(err) && !d.opts.HandWritten {
+		repaired := d.withRepairs(ctx, w, input, params)
+		defer repaired.release()
+		if err := repaired.err(); err != nil {
+			return err
+		}
+		if !bytes.Equal(repaired.out, w.out) {
+			value.SetZero()
+			err = repaired.decode(value)
+		}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -97,6 +110,14 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 		return d.locate(err).Err()
 	}
 	return d.rules.Check(ctx, value)
+}
+
+// decode fills a value from what the walk has written.
+func (w *walker) decode(value reflect.Value) error {
+	if len(w.out) == 0 {
+		return nil
+	}
+	return w.opts.Codec.DecodeUntilDone(w.ctx, w.opts.Shape, w.out, value)
 }
 
 // check walks an input, and holds it to the limits on what decoding it may cost.

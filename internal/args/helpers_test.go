@@ -34,7 +34,7 @@ func load[T any](with setup) (*Decoder, error) {
 	checker := rules.NewChecker(nil)
 	document := json.RawMessage(with.schema)
 	if with.schema == "" {
-		document = schema.Input(s, checker, with.dropUnknown).JSON
+		document = schema.Input(s, checker, with.dropUnknown).Enforced
 	}
 	d, errs := NewDecoder(document, Options{
 		Shape:       s,

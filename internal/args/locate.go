@@ -44,7 +44,7 @@ func (d *Decoder) adviceFor(failure codec.Failure) string {
 		return text
 	}
 	got := excerpt(failure.Literal)
-	if form := formOf(failure.Shape); form != "" {
+	if form := formOf(failure); form != "" {
 		return "must be " + form + ", got " + got
 	}
 	return "is not a valid value, got " + got + "; see its description in the schema"
@@ -60,8 +60,9 @@ var standardForms = map[reflect.Type]string{
 	reflect.TypeFor[regexp.Regexp]():  "a regular expression in RE2 syntax",
 }
 
-// formOf describes the values that a shape takes, or returns "".
-func formOf(s *shape.Shape) string {
+// formOf describes the values that the shape of a failure takes, or returns "".
+func formOf(failure codec.Failure) string {
+	s := failure.Shape
 	if literals, _ := s.SpelledMembers(); literals != nil {
 		var members []string
 		for _, literal := range literals {
@@ -100,6 +101,9 @@ func formOf(s *shape.Shape) string {
 	}
 	if schema.IsUUID(s.Type) {
 		return `a UUID such as "123e4567-e89b-12d3-a456-426614174000"`
+	}
+	if form := guideAdvice(failure); form != "" {
+		return form
 	}
 	if examples := examplesOf(s.Type); len(examples) > 0 {
 		return "a value such as " + issue.Choices(examples)

@@ -55,6 +55,8 @@ type node struct {
 	isDuration bool // the Go value is a time.Duration
 	canBeNil   bool // it is a slice or a map
 
+	judge *judge // set if the Go value decodes itself, and the schema gives it no type
+
 	// via is the schema that stands for this one: the target of a $ref, or
 	// the only branch of a union that is not null.
 	via      *node
@@ -216,6 +218,7 @@ type property struct {
 	node       *node
 	treatment  treatment
 	required   bool
+	isPointer  bool   // the Go field is one
 	fallback   []byte // the default, as checked JSON
 	blanks     blanks
 }

@@ -105,7 +105,9 @@ func (w *walker) member(o *openObject, p *property, scalar []byte) {
 	if p.index != notListed {
 		if w.coerce && !p.required {
 			scalar = w.unquoteNull(p, scalar)
-			if w.isBlank(p, scalar) {
+			var absent bool
+			scalar, absent = w.repairNull(p, scalar)
+			if absent || w.isBlank(p, scalar) {
 				return
 			}
 		}

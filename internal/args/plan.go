@@ -24,6 +24,7 @@ type planner struct {
 	slots    []slot
 	withheld withholding
 	errs     []error
+	inGuide  bool // the schema is the guide to a type that decodes itself
 }
 
 // nodeKey has both halves, since one definition can describe several Go types.
@@ -67,6 +68,9 @@ func (p *planner) node(s *jsonschema.Schema, goShape *shape.Shape, path string) 
 
 	enumIsEnforced := n.takeEnum(s)
 	needsFull := !enumIsEnforced || needsFullValidator(s)
+	if n.kind == shape.Opaque && n.types == 0 && !refers(s) && !combines(s) {
+		n.judge = p.judgeOf(goShape)
+	}
 
 	branch, nullable := soleBranch(s)
 	if branch != nil && !describesParts(s) {
@@ -129,7 +133,7 @@ func (p *planner) object(n *node, s *jsonschema.Schema, goShape *shape.Shape, pa
 // dropsUnknownKeys reports whether s is the open schema that was reflected from
 // a struct under DropUnknown. Any other schema speaks for itself.
 func (p *planner) dropsUnknownKeys(s *jsonschema.Schema) bool {
-	if !p.opts.DropUnknown || p.opts.HandWritten {
+	if !p.opts.DropUnknown || p.opts.HandWritten || p.inGuide {
 		return false
 	}
 	return s.Properties != nil && s.AdditionalProperties == nil
@@ -147,6 +151,7 @@ func (p *planner) property(object *jsonschema.Schema, name string, owner *shape.
 	}
 	if at.field != nil {
 		valueShape = at.field.Shape
+		at.isPointer = valueShape.Kind == shape.Pointer
 	}
 
 	s := object.Properties[name]

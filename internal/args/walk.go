@@ -68,6 +68,19 @@ func (w *walker) value(n *node) {
 
 // walk checks one value and writes it. scalar is what next returned.
 func (w *walker) walk(n *node, scalar []byte) {
+	isNull := string(scalar) == null
+	switch {
+	case w.repair != nil && isNull && w.repair.depth > 0:
+		w.out = append(w.out, scalar...) // the method above knows what to make of it
+	case w.repair != nil && !isNull && n.judge != nil:
+		w.judged(n, scalar)
+	default:
+		w.checkValue(n, scalar)
+	}
+}
+
+// checkValue is walk for a value that needs no repair.
+func (w *walker) checkValue(n *node, scalar []byte) {
 	start := len(w.out)
 	issuesBefore := len(w.issues)
 	w.values++

@@ -25,6 +25,8 @@ type walker struct {
 	params   []byte // a JSON object that wins over the root's members
 	inParams bool   // the values at hand were strings on the wire
 
+	repair *repair // nil in the first walk
+
 	out    []byte
 	text   []byte // scratch for the string at hand
 	seen   []bool // for each open object, its properties so far

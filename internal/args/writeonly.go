@@ -2,6 +2,7 @@ package args
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/mcproc/mcproc/internal/issue"
@@ -14,22 +15,24 @@ import (
 func (d *Decoder) concealWriteOnly(err *error) {
 	issues, _ := errors.AsType[issue.List](*err)
 	for i := range issues {
-		if entersWriteOnly(d.opts.Shape, issues[i].Path) {
+		if d.entersWriteOnly(d.opts.Shape, issues[i].Path) {
 			issues[i].Advice, _, _ = strings.Cut(issues[i].Advice, ", got ")
 		}
 	}
 }
 
-func entersWriteOnly(s *shape.Shape, path issue.Path) bool {
-	for _, step := range path {
-		if s == nil {
-			return false
-		}
-		s = s.Wire()
-		if f := s.Field(step.Key); f != nil && s.AccessOf(s.Type, f).WriteOnly {
-			return true
-		}
-		s = s.Part(step.Key)
+func (d *Decoder) entersWriteOnly(s *shape.Shape, path issue.Path) bool {
+	if s == nil || len(path) == 0 {
+		return false
 	}
-	return false
+	s = s.Wire()
+	if s.Kind == shape.Opaque { // advice follows its guide into it
+		entersForm := func(f form) bool { return d.entersWriteOnly(f.Shape, path) }
+		return slices.ContainsFunc(d.judgeOf(s).forms(), entersForm) || d.entersWriteOnly(likelyShape(s), path)
+	}
+	key := path[0].Key
+	if f := s.Field(key); f != nil && s.AccessOf(s.Type, f).WriteOnly {
+		return true
+	}
+	return d.entersWriteOnly(s.Part(key), path[1:])
 }

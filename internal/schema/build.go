@@ -20,6 +20,7 @@ const maxNodes = 50_000
 // Result is a schema with what was found on the way to it.
 type Result struct {
 	JSON     json.RawMessage
+	Enforced json.RawMessage // of an input: JSON without its guides
 	Errors   []error
 	Warnings []warning.Warning
 }
@@ -40,6 +41,11 @@ func StrictInput(s *shape.Shape, checker *rules.Checker, open bool) Result {
 }
 
 func (b *builder) arguments(s *shape.Shape, root place) Result {
+	blank := *b
+	return blank.withGuides(b.describeArguments(s, root), s, root)
+}
+
+func (b *builder) describeArguments(s *shape.Shape, root place) Result {
 	b.document(s, root)
 	if b.recursive {
 		b.warn("", "the input is recursive, and some clients reject $ref; flatten it if they matter")
@@ -67,6 +73,7 @@ type builder struct {
 	result    Result
 
 	sharing
+	guiding
 }
 
 // place is where in the root type a schema is wanted.
@@ -82,6 +89,8 @@ type circumstances struct {
 	unaddressable bool                    // encoding/json calls no pointer method here
 	uncoerced     bool                    // a value is taken only as its schema has it
 	hooked        bool                    // a hook above may look inside, so nothing here is shared
+	inGuide       bool                    // the method of a type above decodes this
+	unconverted   bool                    // and it applies no conversion
 }
 
 // document builds the whole schema into b.result.
@@ -115,6 +124,7 @@ func (b *builder) write(s *shape.Shape, at place) {
 	if b.hasGivenUp() {
 		return
 	}
+	b.fillGuides(root)
 	// Clients look for "type" and "properties" at the root, and follow no $ref there.
 	root = b.inline(root)
 	if root.Type == "object" && root.Properties == nil {
@@ -177,6 +187,8 @@ func (b *builder) plain(s *shape.Shape, at place) *jsonschema.Schema {
 		return b.dictionary(s, at)
 	case shape.Struct:
 		return b.object(s, at)
+	case shape.Opaque:
+		return b.placeholder(s, at)
 	}
 	return leaf(s, b.input)
 }

@@ -45,6 +45,11 @@ func (w enumWalk) visit(schema *jsonschema.Schema, s *shape.Shape, at enumPlace)
 		return
 	}
 
+	if forms := w.formShapes[s]; len(forms) == 1 && forms[0] != nil {
+		w.visit(schema, forms[0], at)
+		return
+	}
+
 	switch s.Kind {
 	case shape.Pointer, shape.Converted:
 		w.visit(schema, s.Elem, at)

@@ -20,6 +20,14 @@ type (
 
 // withHooks returns the schema of a shape once its type's methods have spoken.
 func (b *builder) withHooks(s *shape.Shape, at place) *jsonschema.Schema {
+	if at.inGuide {
+		return b.insideGuide(s, at)
+	}
+	return b.ownSchema(s, at)
+}
+
+// ownSchema is withHooks for a shape that this library decodes or encodes.
+func (b *builder) ownSchema(s *shape.Shape, at place) *jsonschema.Schema {
 	if s.Kind == shape.Converted {
 		return b.plain(s, at) // its hooks describe a form that does not travel
 	}
@@ -47,10 +55,10 @@ func (b *builder) withHooks(s *shape.Shape, at place) *jsonschema.Schema {
 }
 
 func (b *builder) warnOfOpenRoot(s *shape.Shape, at place) {
-	isInputRoot := b.input && at.path == ""
+	isInputRoot := b.input && at.path == "" && !at.inGuide
 	decodesItself := s.Kind == shape.Opaque && s.Type.Kind() == reflect.Struct
 	if isInputRoot && decodesItself {
-		b.warn("", "the input has its own UnmarshalJSON, so its schema is open; describe it with JSONSchemaAlias or Schema")
+		b.warn("", "the input has its own UnmarshalJSON, so it goes under the key \"input\"; describe it with JSONSchemaAlias or Schema")
 	}
 }
 

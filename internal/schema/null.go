@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/invopop/jsonschema"
@@ -18,7 +19,8 @@ func (b *builder) admitNulls(root *jsonschema.Schema, s *shape.Shape) {
 	walk := nullWalk{builder: b, seen: map[described]bool{}}
 	walk.visit(root, s, nil)
 	// Arguments are always an object. Any other input stands under a key.
-	if root.Type != "object" && s.KeepsNull() {
+	isArguments := root.Type == "object" && len(b.formShapes[s.Wire()]) == 0
+	if !isArguments && s.KeepsNull() {
 		admitNull(root)
 	}
 }
@@ -54,6 +56,11 @@ func (w nullWalk) visit(schema *jsonschema.Schema, s *shape.Shape, set *rules.Se
 		// A hook that panics was reported when the schema was built.
 		if alias, _ := safe.Get(func() *shape.Shape { return aliasOf(s) }); alias != nil {
 			w.visit(schema, alias, nil)
+		}
+		for _, form := range w.formShapes[s] {
+			if form != nil {
+				w.visit(schema, form, nil)
+			}
 		}
 	}
 }
@@ -119,6 +126,11 @@ func admitNull(s *jsonschema.Schema) {
 	inner.Default = nil
 	inner.Deprecated = false
 	inner.WriteOnly = false
+
+	isOnlyUnion := reflect.DeepEqual(inner, jsonschema.Schema{AnyOf: inner.AnyOf})
+	if isOnlyUnion {
+		s.AnyOf = append(slices.Clip(inner.AnyOf), &jsonschema.Schema{Type: "null"})
+	}
 }
 
 // takesNull reports whether s is open, or has a branch for null.

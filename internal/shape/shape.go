@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/mcproc/mcproc/internal/dialect"
 )
 
@@ -125,6 +127,12 @@ func (s *Shape) Of(t reflect.Type) *Shape { return s.set.Of(t) }
 // Unaddressed returns how a type that NeedsAddress travels where it has none.
 func (s *Shape) Unaddressed() *Shape {
 	return s.set.get(variant{Type: s.Type, unconverted: true, unaddressed: true})
+}
+
+// HandsBack reports whether an Opaque type decodes its parts through the JSON
+// library's own decoder, where conversions still apply.
+func (s *Shape) HandsBack() bool {
+	return implements[jsonv2.UnmarshalerFrom](reflect.PointerTo(s.Type))
 }
 
 // Unconverted returns how a Converted type would travel with no conversion.

@@ -4,6 +4,10 @@ package shape
 type Signature struct {
 	Input  *Shape
 	Output *Shape // of each event, if it streams
+
+	// TakesObject is false if the input is one value under a key. Its schema does not
+	// tell, since the guide to a type that decodes itself may say "object" too.
+	TakesObject bool
 }
 
 // SignatureKey is the key for which an endpoint's Value is its [Signature]. It
