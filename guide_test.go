@@ -261,3 +261,15 @@ func TestAGuideHasTheNamesThatTheMethodReads(t *testing.T) {
 	wantJSON(t, advertisedKey(t, session, "v"), `{"type":"object","properties":{"Text":{"type":"string"}}}`)
 	wantOutcomes(t, session, map[string]string{`{"v":{"Text":7}}`: `{{7}}`})
 }
+
+func TestNullForAnInterfaceThatIsLeftOutIsDropped(t *testing.T) {
+	type input struct {
+		Signer fmt.Stringer
+		Hash   fmt.Stringer `jsonschema:"-"`
+	}
+	wantOutcomes(t, only(t, modern, taking[input]()), map[string]string{
+		`{"Signer":null}`: "ran",
+		`{"Signer":"x"}`:  "Signer: unknown key; no keys are taken here",
+		`{"Hash":null}`:   "Hash: unknown key; no keys are taken here",
+	})
+}

@@ -96,6 +96,9 @@ func (w *walker) member(o *openObject, p *property, scalar []byte) {
 		w.discard(scalar)
 		return
 	}
+	if p.treatment == refuseKey && p.blanks.null && string(scalar) == null {
+		return
+	}
 	if p.treatment == refuseKey {
 		w.refuse(unknownKey(p.name, o.node))
 		w.skip(scalar)

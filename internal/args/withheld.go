@@ -28,7 +28,9 @@ func (p *planner) withhold(n *node, s *jsonschema.Schema, owner *shape.Shape, pa
 		n.addUnlisted(&property{name: name, node: openNode, treatment: dropKey})
 	}
 	for _, name := range owner.Hidden {
-		n.addUnlisted(&property{name: name, node: openNode, treatment: treatmentOfHidden(s, name)})
+		hidden := &property{name: name, node: openNode, treatment: treatmentOfHidden(s, name)}
+		hidden.blanks.null = owner.LeavesOut(name) // that is how Go marshals a nil interface
+		n.addUnlisted(hidden)
 	}
 
 	// An open schema lets in the fields that it does not describe, and they may

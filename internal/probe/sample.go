@@ -21,7 +21,8 @@ const (
 var scalarSamples = []string{
 	"true", whole, "1772360430", fraction,
 	word, dateTime, date, uuid,
-	`"10:20:30"`, `"1h30m"`, `"1.5"`, `"7"`, `"2Gi"`, `"192.0.2.1"`, `"192.0.2.0/24"`, `"+/+/c2E="`,
+	`"10:20:30"`, `"1h30m"`, `"1.5"`, `"7"`, `"2Gi"`, `"1.5,2.5"`,
+	`"192.0.2.1"`, `"192.0.2.0/24"`, `"+/+/c2E="`,
 }
 
 var oneOfEachType = []string{"true", whole, word, "[" + whole + "]", member("key", word)}

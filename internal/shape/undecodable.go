@@ -1,6 +1,9 @@
 package shape
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // leavesOut reports whether an input lacks a field, because its type is an
 // interface with methods, or a pointer, list or map of one. No decoder could choose
@@ -25,4 +28,9 @@ func (set *Set) leavesOut(f *Field) bool {
 		}
 	}
 	return false
+}
+
+// LeavesOut reports whether a key of s is hidden only because it cannot be decoded.
+func (s *Shape) LeavesOut(name string) bool {
+	return slices.ContainsFunc(s.undecodable, func(f Field) bool { return f.Name == name })
 }
