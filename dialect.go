@@ -47,7 +47,8 @@ const (
 func (d TagDialect) apply(c *config) error {
 	name := dialect.Name(d)
 	if !name.Exists() {
-		return fmt.Errorf("the TagDialect %q is unknown; use DialectGin, DialectSwag, DialectHuma, DialectQuery or DialectSQL", d)
+		return fmt.Errorf("the TagDialect %q is unknown; "+
+			"use DialectGin, DialectSwag, DialectHuma, DialectQuery or DialectSQL", d)
 	}
 	c.wireSettings = appended(c.wireSettings, codec.Adjust(func(opts *shape.Options) {
 		opts.Dialects = append(opts.Dialects, name)

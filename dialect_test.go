@@ -306,3 +306,26 @@ func TestLoadWarnsOfUnreadTags(t *testing.T) {
 	_, logged, _ = dialectTool(t, echo[harmless]())
 	wantEqual(t, logged, "")
 }
+
+func TestOptionalByDefaultSparesParametersAndFields(t *testing.T) {
+	type filter struct {
+		Name string `form:"name"`
+		Role string `form:"role" binding:"required"`
+	}
+	find := func(_ int, by filter) string { return by.Name + by.Role }
+	hidden := mcproc.Fields[filter]{Hide: []string{"Role"}}
+	schema, _, send := dialectTool(t, mcproc.NewFunc(find, []string{"id", "by"}, mcproc.DialectGin, hidden))
+	wantContains(t, schema, `"required":["id","by"]`)
+	wantEqual(t, send(`{"id":1,"by":{"name":"n"}}`), "n")
+	wantContains(t, send(`{"id":1,"by":{"role":"admin"}}`), "by.role: ")
+}
+
+func TestFieldsHoldInsideASQLNull(t *testing.T) {
+	type user struct {
+		Name string `json:"name"`
+		Hash string `json:"hash"`
+	}
+	out := map[string]any{"u": sql.Null[user]{V: user{"ann", secret}, Valid: true}}
+	_, _, send := dialectTool(t, returning(out, mcproc.DialectSQL, mcproc.Fields[user]{Hide: []string{"Hash"}}))
+	wantJSON(t, send(`{}`), `{"u":{"name":"ann"}}`)
+}

@@ -24,7 +24,7 @@ func readGin(f field) Reading {
 		}
 	}
 
-	// Gin's JSON binding ignores the layout, and a field with a json name is its.
+	// Gin's JSON binding ignores the layout, and it is what fills a field with a json name.
 	if !f.hasJSONName() {
 		r.Time = TimeFormat{Layout: f.Tag.Get("time_format"), Zone: ginZone(f)}
 	}

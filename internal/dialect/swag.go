@@ -10,7 +10,9 @@ import (
 // swagKeywords are the tags that mean what the keywords of the same names do.
 var swagKeywords = []string{"title", "format", "minimum", "maximum", "multipleOf", "minLength", "maxLength"}
 
-var swagTags = slices.Concat(swagKeywords, []string{"example", "enums", "default", "swaggertype", "swaggerignore", "readonly"})
+var swagTags = slices.Concat(swagKeywords, []string{
+	"example", "enums", "default", "swaggertype", "swaggerignore", "readonly",
+})
 
 // readSwag follows field_parser.go in swaggo/swag.
 func readSwag(f field) Reading {

@@ -54,6 +54,9 @@ func (f TimeFormat) Conversion() (*Conversion, error) {
 	}
 	// The day is past 12 and the hour past noon, so that no part can be taken for another.
 	conversion.Note = "a time written like " + format(time.Date(2025, time.December, 31, 23, 59, 58, 0, zone))
+	if zone != time.Local {
+		conversion.Note += ", in " + zone.String()
+	}
 	return conversion, nil
 }
 

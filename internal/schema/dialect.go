@@ -39,10 +39,7 @@ func applyForeignKeyword(s, parent *jsonschema.Schema, f *shape.Field, k fieldta
 	case "format":
 		return applyForeignFormat(itemsOrSelf(s), f.Shape, k.Value)
 	case "example":
-		if _, err := literal(k.Value, literalTarget(s, k.Value).Type); err != nil {
-			return err
-		}
-		applyExample(s, k.Value)
+		return applyFittingExample(s, k.Value)
 	case "multipleOf":
 		if n, err := strconv.ParseFloat(k.Value, 64); err != nil || n <= 0 {
 			return errors.New("the value is not a positive number")
@@ -52,6 +49,30 @@ func applyForeignKeyword(s, parent *jsonschema.Schema, f *shape.Field, k fieldta
 		return applyKeyword(s, parent, f.Name, k)
 	}
 	return nil
+}
+
+func applyFittingExample(s *jsonschema.Schema, text string) error {
+	if _, err := literal(text, literalTarget(s, text).Type); err != nil {
+		return err
+	}
+	applyExample(s, text)
+	return nil
+}
+
+// applyForeignExamples gives an output the examples of a dialect. In a swag service
+// they are often all that is said of a reply's fields.
+func applyForeignExamples(t fieldtag.Tag, s *jsonschema.Schema) {
+	if !slices.Contains(t.Foreign, "example") {
+		return
+	}
+	if len(s.AnyOf) > 0 {
+		s = s.AnyOf[0] // the value, beside null
+	}
+	for _, k := range t.Keywords {
+		if k.Name == "example" && !isBoolean(s) {
+			_ = applyFittingExample(s, k.Value) // an output is as true without it
+		}
+	}
 }
 
 func setPropertyCount(s *jsonschema.Schema, bound **uint64, text string) error {

@@ -83,6 +83,7 @@ func (b *builder) outputProperty(f *shape.Field, tag fieldtag.Tag, at place) *js
 		property = &jsonschema.Schema{Type: "string"}
 	}
 	applyProse(tag, property)
+	applyForeignExamples(tag, property)
 	annotate(property, unitNote(f.Shape))
 	return property
 }

@@ -58,26 +58,22 @@ func (o Options) rename(found []Field) {
 	}
 }
 
-// dialectAccess returns what dialects say of a field, and of the embedded ones above it.
-func (o Options) dialectAccess(field reflect.StructField, via ...reflect.StructField) fieldtag.Access {
+// dialectAccess returns what dialects say of f, and of the embedded fields above it.
+func (o Options) dialectAccess(f *Field) fieldtag.Access {
+	var joined fieldtag.Access
 	if len(o.Dialects) == 0 {
-		return fieldtag.Access{}
+		return joined
 	}
-	reading := o.Dialects.Read(field)
-	access := reading.Access
-	// An embedded struct that a form skips may still be bound from JSON.
-	isPromoted := embeddedStruct(field) != nil
-	if o.Input && reading.Unbound && !isPromoted {
-		access.Hidden = true
-	}
-	for _, above := range via {
-		access = access.Join(o.dialectAccess(above))
-		hasJSONName := !strings.HasPrefix(field.Tag.Get("json")+",", ",")
-		if o.Input && !hasJSONName && o.Dialects.Read(above).Unbound {
-			access.Hidden = true
+	// A struct that a form skips may still have fields that are bound from JSON.
+	jsonName, _ := parseTag(f.Go.Tag.Get("json"))
+	for _, field := range append(slices.Clip(f.Via), f.Go) {
+		reading := o.Dialects.Read(field)
+		joined = joined.Join(reading.Access)
+		if o.Input && reading.Unbound && jsonName == "" {
+			joined.Hidden = true
 		}
 	}
-	return access
+	return joined
 }
 
 // describeByDialects adds the keywords that dialects have for f, but for those

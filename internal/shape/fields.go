@@ -38,7 +38,7 @@ func (set *Set) addFields(s *Shape, routed []string) {
 // AccessOf returns all that is said, under the options of s, of the ways that a
 // field of struct t travels. t need not have a shape of its own: it may be converted.
 func (s *Shape) AccessOf(t reflect.Type, f *Field) fieldtag.Access {
-	byTags := f.access().Join(s.set.dialectAccess(f.Go, f.Via...))
+	byTags := f.access().Join(s.set.dialectAccess(f))
 	return byTags.Join(s.set.policyAccess(t, f.Go.Index))
 }
 
