@@ -25,7 +25,9 @@ func (s *stamp) UnmarshalJSON(data []byte) error {
 
 type britishDate time.Time
 
-func (d britishDate) MarshalJSON() ([]byte, error) { return json.Marshal(time.Time(d).Format("02/01/2006")) }
+func (d britishDate) MarshalJSON() ([]byte, error) {
+	return json.Marshal(time.Time(d).Format("02/01/2006"))
+}
 
 func (d *britishDate) UnmarshalJSON(data []byte) error {
 	t, err := time.Parse(`"02/01/2006"`, string(data))
