@@ -15,6 +15,10 @@ type appError struct{ Query string }
 
 func (e *appError) Error() string { return e.Query }
 
+type appErrors []string
+
+func (e appErrors) Error() string { return strings.Join(e, ", ") }
+
 func TestNewFuncTakesAnyFunction(t *testing.T) {
 	page := func(ctx context.Context, id int64, after *string, tags ...string) (string, error) {
 		return fmt.Sprint(id, " ", encode(after), " ", tags), ctx.Err()
@@ -40,6 +44,9 @@ func TestNewFuncTakesAnyFunction(t *testing.T) {
 		{func() error { return errors.New(secret) }, nil, `{}`, "INTERNAL_SERVER_ERROR"},
 		{func() *appError { return &appError{secret} }, nil, `{}`, "INTERNAL_SERVER_ERROR"},
 		{func() (int, *appError) { return 1, nil }, nil, `{}`, "1"},
+		{func() appErrors { return appErrors{secret} }, nil, `{}`, "INTERNAL_SERVER_ERROR"},
+		{func() (int, appErrors) { return 1, nil }, nil, `{}`, "1"},
+		{func() (*appError, error) { return &appError{"logged"}, nil }, nil, `{}`, `{"Query":"logged"}`},
 		{func() int { panic(secret) }, nil, `{}`, "INTERNAL_SERVER_ERROR"},
 		{counting, []string{"n"}, `{"n":3}`, "3"},
 	} {

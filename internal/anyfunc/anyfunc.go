@@ -98,7 +98,7 @@ func (f *Func) readResults() error {
 		f.returnsError = true
 		results = results[:last]
 	}
-	if len(results) > 1 || slices.ContainsFunc(results, isError) {
+	if len(results) > 1 || slices.Contains(results, errorType) {
 		return errors.New("it must return (Out, error), Out, error or nothing; wrap it in a function that does")
 	}
 	f.Out = nothing
@@ -109,11 +109,14 @@ func (f *Func) readResults() error {
 	return nil
 }
 
-// isError is true of a service's own *AppError too. Taken for an output, that
-// would be sent whole, as a success.
+// isError is true of a service's own *AppError too, and of a list of errors. Taken
+// for an output, that would be sent whole, as a success.
 func isError(t reflect.Type) bool {
-	canBeNil := t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer
-	return canBeNil && t.Implements(errorType)
+	switch t.Kind() {
+	case reflect.Interface, reflect.Pointer, reflect.Slice, reflect.Map: // those that can be nil
+		return t.Implements(errorType)
+	}
+	return false
 }
 
 // Call runs the function. in is a pointer to an In.
