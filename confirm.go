@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 
 	"github.com/mcproc/mcproc/internal/interview"
 )
@@ -110,6 +111,8 @@ func (e *Endpoint) confirmKey(call Call) string {
 	if call.transport().called() == e {
 		return key
 	}
-	endpoint := fmt.Sprintf("%q %q %v %v %q", e.path, call.Name, e.procedure.in, e.procedure.out, e.confirm.text)
+	// An endpoint that stands in no router has no path. Its handler's name is the same on every replica.
+	handler := runtime.FuncForPC(reflect.ValueOf(e.procedure.handler).Pointer()).Name()
+	endpoint := fmt.Sprintf("%q %q %q %v %v %q", e.path, call.Name, handler, e.procedure.in, e.procedure.out, e.confirm.text)
 	return key + "_" + interview.Digest(endpoint, call.Input, call.Params)
 }

@@ -124,6 +124,28 @@ func TestOneYesCoversOneInnerCall(t *testing.T) {
 	wantContains(t, outside, "PRECONDITION_FAILED")
 }
 
+func TestAYesDoesNotCoverAnotherHandlerOfTheSameForm(t *testing.T) {
+	archive := func(context.Context, none) (string, error) { return "", nil }
+	erase := func(context.Context, none) (string, error) { return "", nil }
+	saying := func(question string) mcproc.Option {
+		return mcproc.ConfirmWith(func(context.Context, none) (string, error) { return question, nil })
+	}
+	// They stand in no router, so they have no names to tell them apart.
+	steps := []*mcproc.Endpoint{
+		endpointOf(t, mcproc.NewProcedure(archive, saying("Archive?"))),
+		endpointOf(t, mcproc.NewProcedure(erase, saying("Erase?"))),
+	}
+	both := mcproc.NewProcedure(func(ctx context.Context, _ none) (string, error) {
+		for _, step := range steps {
+			if err := step.Invoke(ctx, mcproc.Call{Kind: mcproc.KindTool}); err != nil {
+				return "", err
+			}
+		}
+		return "ran", nil
+	})
+	inBothEras(t, func(t *testing.T, era string) { wantEqual(t, questionsIn(t, era, both, ""), "Archive? Erase? ran") })
+}
+
 // answering connects a client that sends content as it is, where the SDK's own
 // would check it first.
 func answering(t *testing.T, revision string, p mcproc.Node, content map[string]any) *mcp.ClientSession {
