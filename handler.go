@@ -52,7 +52,7 @@ type HandlerOptions struct {
 
 // NewHandler serves server over Streamable HTTP, to clients of every revision.
 // It is stateless, so any replica can take any request. Call it once for a
-// server: it adds a middleware.
+// server: it adds middleware.
 //
 // A call sees the context values of its own HTTP request, and is cancelled when
 // that request goes away. [http.Server.Shutdown] ends the streams that only
@@ -69,6 +69,7 @@ func NewHandler(server *mcp.Server, opts *HandlerOptions) http.Handler {
 func shared(server *mcp.Server) func(*http.Request) *mcp.Server {
 	if server != nil {
 		server.AddReceivingMiddleware(sdk.FollowRequest, mcphttp.Middleware)
+		server.AddSendingMiddleware(mcphttp.AskUntilShutdown)
 	}
 	return func(*http.Request) *mcp.Server { return server }
 }
@@ -95,7 +96,6 @@ func (o *HandlerOptions) sdkHandler(server func(*http.Request) *mcp.Server, opts
 // each request that is let in, and its body.
 func (o *HandlerOptions) guard(serve func(w *mcphttp.Reply, r *http.Request, body []byte)) http.Handler {
 	origins := httpguard.Guard{Hosts: o.AllowedHosts, Origins: o.AllowedOrigins}
-	servers := new(mcphttp.Servers)
 	warnings := &rate.Sometimes{Interval: time.Minute} // anyone can send such requests
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if o.refusesHost(origins, r) {
@@ -112,7 +112,7 @@ func (o *HandlerOptions) guard(serve func(w *mcphttp.Reply, r *http.Request, bod
 			http.Error(w, refusal.Message, refusal.Status)
 			return
 		}
-		servers.Serve(w, r, func(reply *mcphttp.Reply, r *http.Request) {
+		mcphttp.Serve(w, r, func(reply *mcphttp.Reply, r *http.Request) {
 			reply.ResourceMetadataURL = o.ResourceMetadataURL
 			reply.Logger = o.Logger
 			r.Body = bodyOf(body)

@@ -151,8 +151,8 @@ func (r *reply[R]) questions() (result R, err error) {
 }
 
 // invoke runs a call in its caller's context.
-func (m *mcpCall) invoke(ctx context.Context, call Call) error {
-	defer m.progress.End()
+func (m *mcpCall) invoke(ctx context.Context, call Call) (err error) {
+	defer func() { m.endProgress(err) }()
 	call.abilities = m
 	call.Header = traceHeader(m.request)
 	if m.http != nil {
@@ -191,8 +191,15 @@ func (m *mcpCall) reportProgress(ctx context.Context, done, total float64, messa
 	if room.Check(message, message) != nil {
 		message = issue.Clip(message, longestSummary)
 	}
-	err := m.progress.Report(ctx, done, total, message)
-	if errors.Is(err, progress.ErrStalled) && m.http != nil {
+	m.progress.Report(ctx, done, total, message)
+}
+
+// endProgress cuts off a client that has stopped reading, if the call has failed.
+// The result of one that succeeded waits for its client.
+func (m *mcpCall) endProgress(err error) {
+	stalled := m.progress.End()
+	failed := err != nil && !errors.Is(err, ErrInputRequired)
+	if stalled && failed && m.http != nil {
 		m.http.Interrupt() // or the blocked write would hold the connection for good
 	}
 }

@@ -63,6 +63,7 @@ func overPipes(t *testing.T, server *http.Server) func(*http.Request) *streamed 
 		listener.connections <- far
 		return near, nil
 	}}
+	transport.Protocols = server.Protocols
 	return func(r *http.Request) *streamed {
 		response, err := transport.RoundTrip(r)
 		must(t, err)
@@ -102,11 +103,7 @@ var slowly = mcproc.NewProcedure(func(ctx context.Context, _ none) (string, erro
 func listenInSession(t *testing.T, server *mcp.Server, send func(*http.Request) *streamed) *streamed {
 	opened := send(post(t.Context(), pipeURL, initialize))
 	bodyText(opened)
-	t.Cleanup(func() {
-		for session := range server.Sessions() {
-			_ = session.Close()
-		}
-	})
+	t.Cleanup(func() { closeSessions(server) })
 	get := post(t.Context(), pipeURL, "", "Mcp-Session-Id", opened.Header.Get("Mcp-Session-Id"))
 	get.Method = http.MethodGet
 	get.Body = nil

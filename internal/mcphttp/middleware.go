@@ -36,7 +36,7 @@ func Middleware(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "to listen, Accept must admit text/event-stream"}
 		default:
 			var stop func()
-			ctx, stop = reply.untilShutdown(ctx)
+			ctx, stop = reply.listenUntilShutdown(ctx)
 			defer stop()
 		}
 		return next(ctx, method, request)

@@ -60,24 +60,25 @@ func From(ctx context.Context) *Reply {
 }
 
 // Serve calls serve with the Reply to r, and a copy of r for the SDK.
-func (s *Servers) Serve(w http.ResponseWriter, r *http.Request, serve func(*Reply, *http.Request)) {
+func Serve(w http.ResponseWriter, r *http.Request, serve func(*Reply, *http.Request)) {
 	reply := &Reply{
 		Request:  r,
 		w:        w,
 		accepts:  acceptedBy(r),
 		timeout:  httpio.WriteTimeoutOf(r),
-		shutdown: s.shutdownOf(r),
+		shutdown: shutdownOf(r),
 	}
 	if r.Method == http.MethodPost && reply.accepts == 0 {
 		http.Error(w, "Accept must admit application/json or text/event-stream", http.StatusNotAcceptable)
 		return
 	}
+	reply.timeout.Suspend(w) // a call may work for long before its first message
 	defer reply.end()
 
 	ctx := context.WithValue(r.Context(), Key{}, reply)
 	if r.Method == http.MethodGet {
 		var stop func()
-		ctx, stop = reply.untilShutdown(ctx)
+		ctx, stop = reply.listenUntilShutdown(ctx)
 		defer stop()
 		defer httpio.Every(reply.comment)() // the SDK sends comments only in reply to a POST
 	}
@@ -114,9 +115,7 @@ func (p *Reply) end() {
 	p.ending.Lock()
 	defer p.ending.Unlock()
 	p.ended = true
-	if p.started.Load() && p.to == asEvents {
-		p.timeout.Renew(p.w)
-	}
+	p.timeout.Renew(p.w)
 }
 
 // Header returns the response's header.
@@ -189,13 +188,12 @@ func (p *Reply) start() {
 }
 
 func (p *Reply) write(data []byte) error {
-	if p.to != asEvents {
-		_, err := p.w.Write(data)
-		return err
-	}
 	p.timeout.Renew(p.w)
 	if _, err := p.w.Write(data); err != nil {
 		return err
+	}
+	if p.to != asEvents {
+		return nil
 	}
 	if err := httpio.Flush(p.w); err != nil {
 		return err

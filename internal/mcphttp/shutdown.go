@@ -2,38 +2,71 @@ package mcphttp
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"runtime"
 	"sync"
+	"weak"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Servers are the HTTP servers from which a handler has had requests.
-//
-// [http.Server.Shutdown] waits for every response to end, and a stream that only
-// listens never does. So such a stream is ended when its server shuts down.
-type Servers struct {
-	shutdowns sync.Map // *http.Server to a context.Context that ends at its Shutdown
-}
+// [http.Server.Shutdown] waits for every response to end. One that only listens
+// never does, nor one that waits for a further request. This file ends those.
 
-func (s *Servers) shutdownOf(r *http.Request) context.Context {
+// shutdowns maps each server, held weakly, to a context that ends at its Shutdown.
+// All handlers share it: a server keeps its hooks for good, and a program may make
+// a handler for each request.
+var shutdowns sync.Map
+
+func shutdownOf(r *http.Request) context.Context {
 	server, ok := r.Context().Value(http.ServerContextKey).(*http.Server)
 	if !ok {
 		return context.Background()
 	}
-	if known, ok := s.shutdowns.Load(server); ok {
+	key := weak.Make(server)
+	if known, ok := shutdowns.Load(key); ok {
 		return known.(context.Context)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	server.RegisterOnShutdown(cancel)
-	first, _ := s.shutdowns.LoadOrStore(server, ctx)
+	runtime.AddCleanup(server, shutdowns.Delete, any(key))
+	first, _ := shutdowns.LoadOrStore(key, ctx)
 	return first.(context.Context)
 }
 
-// untilShutdown returns a context that also ends when the server shuts down.
-func (p *Reply) untilShutdown(ctx context.Context) (_ context.Context, stop func()) {
+// listenUntilShutdown returns a context that also ends when the server shuts down.
+// So does a write that is blocked then.
+func (p *Reply) listenUntilShutdown(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	forget := context.AfterFunc(p.shutdown, cancel)
+	forget := context.AfterFunc(p.shutdown, func() {
+		p.Interrupt()
+		cancel()
+	})
 	return ctx, func() {
 		forget()
 		cancel()
+	}
+}
+
+var errShuttingDown = errors.New("the server is shutting down, and can take no answer; repeat the call")
+
+// AskUntilShutdown is sending middleware. In a session the user's answer comes in
+// a request of its own, which a server that is shutting down never takes.
+func AskUntilShutdown(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		reply := From(ctx)
+		if reply == nil || method != "elicitation/create" {
+			return next(ctx, method, request)
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(reply.shutdown, cancel)()
+
+		result, err := next(ctx, method, request)
+		if err != nil && reply.shutdown.Err() != nil {
+			return nil, errShuttingDown
+		}
+		return result, err
 	}
 }

@@ -5,7 +5,6 @@ package progress
 
 import (
 	"context"
-	"errors"
 	"math"
 	"sync"
 	"time"
@@ -29,9 +28,16 @@ type Reporter struct {
 type mark struct {
 	mu      sync.Mutex
 	highest float64
+	// givenUp tells when the last report that nobody waited for has been sent.
+	givenUp <-chan error
 }
 
 func newMark() *mark { return &mark{highest: math.Inf(-1)} }
+
+// isStalled reports whether a report that was given up still waits for the client.
+func (m *mark) isStalled() bool {
+	return m.givenUp != nil && len(m.givenUp) == 0
+}
 
 type markKey struct{}
 
@@ -72,23 +78,21 @@ func NewReporter(ctx context.Context, request mcp.Request) *Reporter {
 	return &Reporter{ctx: ctx, session: session, token: token, mark: shared, ended: make(chan struct{})}
 }
 
-// ErrStalled means that a report was given up, since the client does not read.
-var ErrStalled = errors.New("the client has stopped reading")
-
 // grace is how long a report may still take once its call has ended.
 const grace = 100 * time.Millisecond
 
 // Report says that done of total units are finished, unless done has not risen.
-// The only error is [ErrStalled], if ctx ends while the report cannot be sent.
-func (r *Reporter) Report(ctx context.Context, done, total float64, message string) error {
+// If ctx ends while the client does not read, Report gives up waiting, and further
+// reports are dropped until the client has caught up.
+func (r *Reporter) Report(ctx context.Context, done, total float64, message string) {
 	if r == nil || !isFinite(done) {
-		return nil
+		return
 	}
 	// The lock is held while sending, so that nothing can follow the result.
 	r.mark.mu.Lock()
 	defer r.mark.mu.Unlock()
-	if r.hasEnded() || done <= r.mark.highest {
-		return nil
+	if r.hasEnded() || r.mark.isStalled() || done <= r.mark.highest {
+		return
 	}
 	r.mark.highest = done
 	params := &mcp.ProgressNotificationParams{ProgressToken: r.token, Progress: done, Message: message}
@@ -101,20 +105,15 @@ func (r *Reporter) Report(ctx context.Context, done, total float64, message stri
 	sent := stall.Start(func() error { return r.session.NotifyProgress(r.ctx, params) })
 	select {
 	case <-sent:
-		return nil
+		return
 	case <-ctx.Done():
 	case <-r.ended:
 	}
 	select {
 	case <-sent:
-		return nil
 	case <-time.After(grace):
+		r.mark.givenUp = sent
 	}
-	r.mark.highest = math.Inf(1) // any other report would only queue behind this one
-	if ctx.Err() == nil {
-		return nil // the call has succeeded, and its result waits for the client too
-	}
-	return ErrStalled
 }
 
 func (r *Reporter) hasEnded() bool {
@@ -126,15 +125,16 @@ func (r *Reporter) hasEnded() bool {
 	}
 }
 
-// End makes later reports do nothing, and waits for one that is under way. It must
-// be called once.
-func (r *Reporter) End() {
+// End makes later reports do nothing, and waits for one that is under way. It
+// reports whether one is left waiting for the client. It must be called once.
+func (r *Reporter) End() (stalled bool) {
 	if r == nil {
-		return
+		return false
 	}
 	close(r.ended)
 	r.mark.mu.Lock()
 	defer r.mark.mu.Unlock()
+	return r.mark.isStalled()
 }
 
 func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }

@@ -37,16 +37,16 @@ func TestProgressOnlyRisesAndStopsAtTheEnd(t *testing.T) {
 	request, sent := requestWith(t, "token")
 	ctx := progress.AcrossRuns(t.Context(), request)
 	first := progress.NewReporter(ctx, request)
-	_ = first.Report(t.Context(), 0, 4, " start")
-	_ = first.Report(t.Context(), 2, math.Inf(1), "")
-	_ = first.Report(t.Context(), 2, 4, "")
-	_ = first.Report(t.Context(), math.NaN(), 4, "")
+	first.Report(t.Context(), 0, 4, " start")
+	first.Report(t.Context(), 2, math.Inf(1), "")
+	first.Report(t.Context(), 2, 4, "")
+	first.Report(t.Context(), math.NaN(), 4, "")
 	first.End()
-	_ = first.Report(t.Context(), 9, 9, "")
+	first.Report(t.Context(), 9, 9, "")
 
 	second := progress.NewReporter(ctx, request)
-	_ = second.Report(t.Context(), 1, 4, "")
-	_ = second.Report(t.Context(), 3, -1, "")
+	second.Report(t.Context(), 1, 4, "")
+	second.Report(t.Context(), 3, -1, "")
 
 	if want := []string{"0/4 start", "2/0", "3/0"}; !slices.Equal(*sent, want) {
 		t.Errorf("got %q, want %q", *sent, want)
@@ -60,7 +60,7 @@ func TestOnlyAStringOrANumberAsksForProgress(t *testing.T) {
 	}{{"a", 1}, {0.0, 1}, {nil, 0}, {true, 0}, {[]any{}, 0}, {map[string]any{}, 0}} {
 		request, sent := requestWith(t, test.token)
 		reporter := progress.NewReporter(t.Context(), request)
-		_ = reporter.Report(t.Context(), 1, 1, "")
+		reporter.Report(t.Context(), 1, 1, "")
 		reporter.End()
 		if len(*sent) != test.want {
 			t.Errorf("%#v: got %q", test.token, *sent)
