@@ -104,13 +104,13 @@ func (r *Reporter) Report(ctx context.Context, done, total float64, message stri
 	// is a courtesy.
 	sent := stall.Start(func() error { return r.session.NotifyProgress(r.ctx, params) })
 	select {
-	case <-sent:
+	case <-sent: //nolint:errcheck // see above
 		return
 	case <-ctx.Done():
 	case <-r.ended:
 	}
 	select {
-	case <-sent:
+	case <-sent: //nolint:errcheck // see above
 	case <-time.After(grace):
 		r.mark.givenUp = sent
 	}
