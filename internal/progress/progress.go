@@ -100,8 +100,7 @@ func (r *Reporter) Report(ctx context.Context, done, total float64, message stri
 		params.Total = total
 	}
 
-	// The SDK's write takes no notice of a context. Its error is dropped, as progress
-	// is a courtesy.
+	// The SDK's write takes no notice of a context.
 	sent := stall.Start(func() error { return r.session.NotifyProgress(r.ctx, params) })
 	select {
 	case <-sent: //nolint:errcheck // see above

@@ -50,7 +50,7 @@ func connect(t *testing.T, server *mcp.Server) *mcp.ClientSession {
 func TestTheTokenKeyIsTheOneThatTheSDKReads(t *testing.T) {
 	must(t, CheckKeys())
 	type ours struct{}
-	for _, wrong := range []any{nil, ours{}, mcp.Implementation{}.Name, mcp.LoggingLevel("")} {
+	for _, wrong := range []any{nil, ours{}, mcp.Implementation{}.Name, mcp.Role("")} {
 		if checkTokenKey(wrong) == nil {
 			t.Errorf("the key %#v passed", wrong)
 		}
