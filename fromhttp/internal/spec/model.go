@@ -13,6 +13,8 @@ type Document struct {
 	APIKeys []Place
 	// Operations are in the document's order.
 	Operations []*Operation
+	// Unread has an error for each path whose operations are behind a $ref that cannot be followed.
+	Unread []error
 }
 
 // A Place is where a value stands in a request.
@@ -38,6 +40,7 @@ type Operation struct {
 	ID                   string // may be empty, illegal as a name, or repeated
 	Method               string // in capitals
 	Path                 string // as written, with no BasePath
+	BasePath             string // the document's, unless the operation or its path has servers of its own
 	Summary, Description string
 	Tags                 []string
 	Deprecated           bool
