@@ -52,8 +52,8 @@ func withResponseHeader(ctx context.Context, header http.Header) context.Context
 	return context.WithValue(ctx, responseHeaderKey{}, header)
 }
 
-// registrarLogger returns the Logger of the registrar that serves ctx's call, or nil.
-func registrarLogger(ctx context.Context) *slog.Logger {
+// loggerIn returns the logger of the load or the MCP call that ctx stems from, or nil.
+func loggerIn(ctx context.Context) *slog.Logger {
 	logger, _ := ctx.Value(loggerKey{}).(*slog.Logger)
 	return logger
 }

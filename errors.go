@@ -13,7 +13,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/safe"
 )
 
@@ -81,6 +80,20 @@ func (c Code) status(chosen ...int) int {
 		}
 	}
 	return http.StatusInternalServerError
+}
+
+// CodeForStatus returns the standard code that has an HTTP status. For any other
+// status from 400 to 499 it is BAD_REQUEST, and for the rest INTERNAL_SERVER_ERROR.
+func CodeForStatus(status int) Code {
+	for code, own := range statuses {
+		if own == status {
+			return code
+		}
+	}
+	if isErrorStatus(status) && status < http.StatusInternalServerError {
+		return CodeBadRequest
+	}
+	return CodeInternal
 }
 
 func isErrorStatus(status int) bool { return 400 <= status && status <= 599 }
@@ -345,17 +358,4 @@ func publicMessage(err error) (string, bool) {
 		return "", false
 	}
 	return coded.message(), true
-}
-
-// invalidInput turns issues into BAD_REQUEST, and passes any other error on.
-func invalidInput(message string, err error) error {
-	issues, ok := errors.AsType[issue.List](err)
-	if !ok {
-		return err
-	}
-	data, err := newWire(nil).marshalErrorData(map[string][]issue.Wire{"issues": issues.Wire()})
-	if err != nil {
-		return err
-	}
-	return &Error{Code: CodeBadRequest, Message: message, Data: json.RawMessage(data)}
 }

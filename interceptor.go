@@ -90,14 +90,30 @@ type Call struct {
 // Input or Params.
 func (c Call) Decode(ctx context.Context) (any, error) {
 	if c.Endpoint == nil {
-		return nil, errors.New("mcproc: the call has no endpoint")
+		return nil, errNoEndpoint
 	}
-	in, err := c.Endpoint.decode(ctx, c)
+	in, err := c.Endpoint.decode(ctx, c, nil)
 	if err != nil {
 		return nil, err
 	}
 	return in.Elem().Interface(), nil
 }
+
+// CheckedInput is like [Call.Decode], but returns the JSON that the In is decoded
+// from: coerced, and with Params and defaults. Unlike an In, it tells a key that was
+// left out from one that was sent as zero. It is for adapters that pass a call on.
+func (c Call) CheckedInput(ctx context.Context) (json.RawMessage, error) {
+	if c.Endpoint == nil {
+		return nil, errNoEndpoint
+	}
+	var checked json.RawMessage
+	if _, err := c.Endpoint.decode(ctx, c, &checked); err != nil {
+		return nil, err
+	}
+	return checked, nil
+}
+
+var errNoEndpoint = errors.New("mcproc: the call has no endpoint")
 
 // buildChain puts the interceptors around the handler, the first outermost.
 func (e *Endpoint) buildChain() Next {

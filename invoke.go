@@ -2,6 +2,7 @@ package mcproc
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -45,7 +46,7 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 	if !e.Implemented() {
 		return &Error{Code: CodeNotImplemented, Err: errNoHandler}
 	}
-	in, err := e.decode(ctx, call)
+	in, err := e.decode(ctx, call, nil)
 	if err != nil {
 		return err
 	}
@@ -59,9 +60,9 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 	return e.deliver(ctx, call, out, err)
 }
 
-// decode returns a pointer to the checked input.
-func (e *Endpoint) decode(ctx context.Context, call Call) (reflect.Value, error) {
-	const failed = "Input validation failed"
+// decode returns a pointer to the checked input. It stores the JSON that this was
+// decoded from in *checked, unless that is nil.
+func (e *Endpoint) decode(ctx context.Context, call Call, checked *json.RawMessage) (reflect.Value, error) {
 	in := reflect.New(e.procedure.in)
 	r := e.reflected()
 	if len(r.mistakes) > 0 {
@@ -71,13 +72,13 @@ func (e *Endpoint) decode(ctx context.Context, call Call) (reflect.Value, error)
 	// guards came first. An interceptor may have set another input meanwhile.
 	key, err := call.transport().inputKey()
 	if err != nil && call.Input == nil {
-		return in, invalidInput(failed, err)
+		return in, invalidInput(inputFailed, err)
 	}
-	err = r.decoder.Decode(ctx, call.Input, call.Params, in.Interface())
+	err = r.decoder.DecodeKeeping(ctx, call.Input, call.Params, in.Interface(), checked)
 	if issues, ok := errors.AsType[issue.List](err); ok && key != "" {
 		err = issues.Under(key)
 	}
-	return in, invalidInput(failed, err)
+	return in, invalidInput(inputFailed, err)
 }
 
 func (e *Endpoint) isStream(call Call, out any) bool {

@@ -22,6 +22,11 @@ func LogTo(logger *slog.Logger) Option {
 	})
 }
 
+// LoadLogger returns the logger for warnings at load, given the context that a
+// [Lazy] node's function gets. It is that of the registrar, the transport or a
+// [LogTo] above the node, and else [slog.Default].
+func LoadLogger(ctx context.Context) *slog.Logger { return cmp.Or(loggerIn(ctx), slog.Default()) }
+
 func (e *Endpoint) log() *slog.Logger { return cmp.Or(e.logger, slog.Default()) }
 
 // logFailure logs an error whose cause the caller is not told.

@@ -66,7 +66,7 @@ type lazy struct{ node *once.Success[Node] }
 
 func (l *lazy) walk(w *treeWalk, path []string, c config) {
 	w.enter(reflect.ValueOf(l).UnsafePointer(), path, func() {
-		node, err := l.node.Get(w.ctx)
+		node, err := l.node.Get(context.WithValue(w.ctx, loggerKey{}, c.logger))
 		if err != nil {
 			w.fail(path, fmt.Errorf("loading a lazy node: %w", err))
 			return

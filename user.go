@@ -21,7 +21,7 @@ type userKey struct{}
 func WithUser(ctx context.Context, id string) context.Context {
 	if reply := mcphttp.From(ctx); reply != nil && id != "" {
 		reply.NoteUser(func() {
-			cmp.Or(reply.Logger, registrarLogger(ctx), slog.Default()).WarnContext(ctx,
+			cmp.Or(reply.Logger, loggerIn(ctx), slog.Default()).WarnContext(ctx,
 				"mcproc: WithUser was called after the request had been let into its session, "+
 					"so anyone who has the session's id can use it; call WithUser in HTTP middleware")
 		})

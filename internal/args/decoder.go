@@ -77,7 +77,15 @@ func (d *Decoder) Optional() bool {
 // Decode fills the value that target points to. params win over input, and are
 // always coerced. An [issue.List] means bad input. Any other error is that of ctx,
 // or a panic in the service's code.
-func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, target any) (err error) {
+func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, target any) error {
+	return d.DecodeKeeping(ctx, input, params, target, nil)
+}
+
+// DecodeKeeping is [Decoder.Decode], and also stores the JSON that it decoded in
+// *checked, unless that is nil.
+func (d *Decoder) DecodeKeeping(
+	ctx context.Context, input []byte, params url.Values, target any, checked *json.RawMessage,
+) (err error) {
 	defer safe.Recover(&err)
 	defer d.concealWriteOnly(&err)
 	w := newWalker(ctx, d, !d.opts.Strict)
@@ -91,6 +99,7 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	}
 
 	value := reflect.ValueOf(target).Elem()
+	decoded := w.out
 	err = w.decode(value)
 	if hasRefusal(err) && !d.opts.HandWritten {
 		repaired := d.withRepairs(ctx, w, input, params)
@@ -100,6 +109,7 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 		}
 		if !bytes.Equal(repaired.out, w.out) {
 			value.SetZero()
+			decoded = repaired.out
 			err = repaired.decode(value)
 		}
 	}
@@ -108,6 +118,9 @@ func (d *Decoder) Decode(ctx context.Context, input []byte, params url.Values, t
 	}
 	if err != nil {
 		return d.locate(err).Err()
+	}
+	if checked != nil {
+		*checked = bytes.Clone(decoded) // the walker goes back to its pool
 	}
 	return d.rules.Check(ctx, value)
 }
