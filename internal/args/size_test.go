@@ -146,7 +146,7 @@ func TestTheDecodedSizeIsCheckedFirst(t *testing.T) {
 	const (
 		advice = "more than 64 MiB once decoded"
 		count  = 20_000
-		little = 6 << 20
+		little = 12 << 20 // of the 120 MiB that they would take; the race detector adds to it
 	)
 	type handle int
 	type embedder struct{ *Embedding }
