@@ -81,6 +81,9 @@ func OpenAPI(h http.Handler, document []byte, opts *Options) mcproc.Node {
 		if err != nil {
 			return nil, err
 		}
+		for _, reason := range read.Unread {
+			mcproc.LoadLogger(ctx).WarnContext(ctx, "fromhttp: a path is left out", "reason", reason)
+		}
 		return s.router(ctx, read.Operations), nil
 	})
 }
@@ -114,7 +117,7 @@ func (s *service) procedure(op *spec.Operation) (mcproc.Node, error) {
 		return nil, err
 	}
 	public := publicOperation(op)
-	plan, err := s.plan(public, contract)
+	plan, err := s.plan(public, op.BasePath, contract)
 	if err != nil {
 		return nil, err
 	}

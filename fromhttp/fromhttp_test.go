@@ -144,3 +144,12 @@ func TestOurOwnHandlerImportedBehavesLikeItsRouter(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBasePathIsThatOfTheNearestServer(t *testing.T) {
+	described := []byte(`{"openapi":"3.1.0","servers":[{"url":"https://api.example/v1"}],"paths":{
+		"/a":{"get":{"operationId":"usual"},"put":{"operationId":"own","servers":[{"url":"/uploads"}]}}}}`)
+	for want, opts := range map[string]*fromhttp.Options{"GET /v1/a PUT /uploads/a": nil, "GET /a PUT /a": {BasePath: new("")}} {
+		session := connect(t, fromhttp.OpenAPI(mirror, described, opts))
+		wantEqual(t, outcome(call(t, session, "usual", `{}`))+" "+outcome(call(t, session, "own", `{}`)), want)
+	}
+}

@@ -54,10 +54,7 @@ const (
 
 // newRequest returns a request as net/http would give it to a handler.
 func (s *service) newRequest(ctx context.Context, method string, parts *encode.Request) *http.Request {
-	target := &url.URL{Path: s.basePath + parts.Path, RawQuery: parts.Query}
-	if parts.RawPath != "" {
-		target.RawPath = (&url.URL{Path: s.basePath}).EscapedPath() + parts.RawPath
-	}
+	target := &url.URL{Path: parts.Path, RawPath: parts.RawPath, RawQuery: parts.Query}
 	request := (&http.Request{
 		Method:     method,
 		URL:        target,

@@ -72,7 +72,7 @@ func newRoute(s *service, op Operation, in reflect.Type) (*route, error) {
 	if !strings.HasPrefix(op.Path, "/") || strings.Contains(op.Path, "/:") || strings.Contains(op.Path, "/*") {
 		return nil, errors.New("the path must start with a slash, and write its variables as {id}")
 	}
-	plan, err := s.plan(op, nil)
+	plan, err := s.plan(op, "", nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package fromhttp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,7 +16,6 @@ import (
 type service struct {
 	Options
 	handler  http.Handler
-	basePath string
 	reserved encode.Reserved
 	routes   *encode.Routes // all of the document's, also those that are left out
 }
@@ -26,12 +26,12 @@ func newService(h http.Handler, opts Options, document *spec.Document) (*service
 	if h == nil {
 		return nil, errors.New("fromhttp: the handler is nil; pass the service's router")
 	}
-	s := &service{Options: opts, handler: h, basePath: document.BasePath, routes: new(encode.Routes)}
+	s := &service{Options: opts, handler: h, routes: new(encode.Routes)}
 	if opts.BasePath != nil {
 		if strings.Contains(*opts.BasePath, "://") || strings.ContainsAny(*opts.BasePath, "?#{") {
 			return nil, fmt.Errorf("fromhttp: BasePath is %q; give only a path, such as /api", *opts.BasePath)
 		}
-		s.basePath = strings.TrimSuffix("/"+strings.Trim(*opts.BasePath, "/"), "/")
+		s.BasePath = new(strings.TrimSuffix("/"+strings.Trim(*opts.BasePath, "/"), "/"))
 	}
 	if opts.MaxResponseBytes <= 0 {
 		s.MaxResponseBytes = defaultMaxResponseBytes
@@ -41,7 +41,7 @@ func newService(h http.Handler, opts Options, document *spec.Document) (*service
 	}
 	s.reserved = encode.NewReserved(document.APIKeys, s.Headers)
 	for _, op := range document.Operations {
-		s.routes.Add(op.Method, op.Path)
+		s.routes.Add(op.Method, s.base(op.BasePath)+op.Path)
 	}
 	return s, nil
 }
@@ -69,8 +69,11 @@ func (s *service) optionsOf(op Operation) mcproc.Options {
 	return nil
 }
 
-func (s *service) plan(op Operation, contract *spec.Contract) (*encode.Plan, error) {
-	path, err := encode.ParsePath(op.Path)
+// base returns the base path of an operation, for which the document has its own.
+func (s *service) base(own string) string { return *cmp.Or(s.BasePath, &own) }
+
+func (s *service) plan(op Operation, basePath string, contract *spec.Contract) (*encode.Plan, error) {
+	path, err := encode.ParsePath(s.base(basePath) + op.Path)
 	if err != nil {
 		return nil, err
 	}

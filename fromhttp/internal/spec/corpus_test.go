@@ -72,7 +72,10 @@ func load(t testing.TB, contract *spec.Contract) *mcproc.Endpoint {
 	if contract.Output != nil {
 		schemas.Output = contract.Output
 	}
-	endpoints, err := mcproc.Load(mcproc.Router{"tool": mcproc.New(echo, schemas)})
+	endpoints, err := mcproc.Endpoints(t.Context(), mcproc.NewProcedure(echo, schemas))
+	if err == nil {
+		_, err = endpoints[0].Schemas()
+	}
 	if err != nil {
 		t.Fatalf("%v\n%.2000s", err, contract.Input)
 	}
