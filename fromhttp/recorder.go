@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/mcproc/mcproc"
 )
@@ -111,6 +112,11 @@ func (w *recorder) CloseNotify() <-chan bool {
 	context.AfterFunc(w.ctx, func() { gone <- true })
 	return gone
 }
+
+// The deadlines have no connection to bound. A handler that streams commonly sets
+// them, and gives up if it cannot.
+func (*recorder) SetReadDeadline(time.Time) error  { return nil }
+func (*recorder) SetWriteDeadline(time.Time) error { return nil }
 
 // isCutShort reports whether the body is shorter than its header says.
 func (r *reply) isCutShort() bool {

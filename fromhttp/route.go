@@ -23,7 +23,8 @@ import (
 //
 // The keys of In that path names, as {id}, go into the path. The rest go into the
 // query for GET, HEAD and DELETE, and else into a JSON body. Only keys that the
-// caller sent, or that have a default, are passed on.
+// caller sent, or that have a default, are passed on. Write {name...} where the
+// route takes the rest of the path, and see [Options.AllowSlash].
 //
 // The reply is decoded into Out as encoding/json does it, so [mcproc.Fields] applies
 // to it. A string also takes a text reply, and an [mcproc.File] any reply.
@@ -61,8 +62,8 @@ type route struct {
 	*service
 	plan       *encode.Plan
 	takesQuery bool
-	hasKeys    bool              // the input is an object
-	queryNames map[string]string // where a key has another name in a query
+	hasKeys    bool // the input is an object
+	naming     *naming
 }
 
 func newRoute(s *service, op Operation, in reflect.Type) (*route, error) {
@@ -89,55 +90,18 @@ func newRoute(s *service, op Operation, in reflect.Type) (*route, error) {
 	if !r.hasKeys && (r.takesQuery || len(variables) > 0) {
 		return nil, fmt.Errorf("the input %v has no keys for the path or the query; use a struct", in)
 	}
-	if in.Kind() != reflect.Struct {
-		return r, nil
-	}
-	r.queryNames = queryNamesOf(in)
+	r.naming = namingOf(in, map[reflect.Type]*naming{})
 	for _, variable := range variables {
-		if !mayHaveKey(in, variable) {
-			return nil, fmt.Errorf("%v has no field for {%s}; use a field's JSON name", in, variable)
+		if _, ok := r.naming.fields[variable]; !ok && r.naming.fields != nil {
+			return nil, fmt.Errorf(`%v has no field for {%s}; use the JSON name of a field that is not json:"-"`, in, variable)
 		}
 	}
 	return r, nil
 }
 
-// queryTags are those by which Go's routers bind a query.
-var queryTags = []string{"form", "query", "schema", "url"}
-
-func nameIn(field reflect.StructField, tags ...string) string {
-	for _, tag := range tags {
-		if name, _, _ := strings.Cut(field.Tag.Get(tag), ","); name != "" && name != "-" {
-			return name
-		}
-	}
-	return ""
-}
-
-func queryNamesOf(in reflect.Type) map[string]string {
-	names := map[string]string{}
-	for _, field := range reflect.VisibleFields(in) {
-		if name := nameIn(field, queryTags...); name != "" {
-			names[cmp.Or(nameIn(field, "json"), field.Name)] = name
-			names[cmp.Or(nameIn(field, "json"), strings.TrimSuffix(name, "[]"))] = name // its key under a dialect
-		}
-	}
-	return names
-}
-
-// mayHaveKey is lenient, since a group's dialect is not known here.
-func mayHaveKey(in reflect.Type, key string) bool {
-	return slices.ContainsFunc(reflect.VisibleFields(in), func(field reflect.StructField) bool {
-		if name := nameIn(field, "json"); name != "" {
-			return name == key
-		}
-		isKey := func(tag string) bool { return nameIn(field, tag) == key }
-		return field.Name == key || slices.ContainsFunc(append([]string{"uri", "path", "param"}, queryTags...), isKey)
-	})
-}
-
 // call sends an input. in is a pointer to it.
 func (r *route) call(ctx context.Context, in any) (*reply, error) {
-	sent, err := sentInput(ctx, in)
+	sent, err := r.sentInput(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -160,9 +124,11 @@ func (r *route) call(ctx context.Context, in any) (*reply, error) {
 		return r.service.call(ctx, &plan, arguments)
 	}
 
-	plan.JSONBody = sent
 	if r.hasKeys {
-		plan.JSONBody, err = json.Marshal(rest)
+		sent, err = json.Marshal(rest)
+	}
+	if err == nil && len(sent) > 0 {
+		plan.JSONBody, err = json.Marshal(r.naming.inJSONNames(treeOf(sent)))
 	}
 	if err != nil {
 		return nil, err
@@ -177,7 +143,7 @@ func (r *route) queryParameters(arguments map[string]json.RawMessage) []spec.Par
 		if bytes.HasPrefix(arguments[key], []byte("{")) {
 			style = spec.StyleDeepObject
 		}
-		parameters = append(parameters, parameter(key, spec.InQuery, cmp.Or(r.queryNames[key], key), style))
+		parameters = append(parameters, parameter(key, spec.InQuery, r.naming.field(key).inQuery, style))
 	}
 	return parameters
 }

@@ -5,6 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"slices"
+	"strings"
+	"time"
 )
 
 // sentInput returns the keys of an input that its caller sent or that have a
@@ -12,7 +15,7 @@ import (
 //
 // Encoding the Go value would not do: it adds zeros that nobody sent, and omitempty
 // drops a false that somebody did.
-func sentInput(ctx context.Context, in any) (json.RawMessage, error) {
+func (r *route) sentInput(ctx context.Context, in any) (json.RawMessage, error) {
 	call := callIn(ctx)
 	checked, err := call.CheckedInput(ctx)
 	if err != nil || len(checked) == 0 {
@@ -22,11 +25,47 @@ func sentInput(ctx context.Context, in any) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	plain, err := json.Marshal(in)
-	if err != nil || bytes.Equal(plain, converted) {
-		return checked, nil // nothing is converted, or the type has no plain form
+	sent := treeOf(checked)
+	// Otherwise nothing is converted, or the type has no plain form.
+	if plain, err := json.Marshal(in); err == nil && !bytes.Equal(plain, converted) {
+		sent = r.naming.unconverted(sent, treeOf(converted), treeOf(plain))
 	}
-	return json.Marshal(unconverted(treeOf(checked), treeOf(converted), treeOf(plain)))
+	members, _ := sent.(map[string]any)
+	for key, member := range members {
+		if r.takesQuery || slices.Contains(r.plan.Path.Variables(), key) {
+			members[key] = inTimeFormat(member, r.naming.field(key).timeFormat)
+		}
+	}
+	return json.Marshal(sent)
+}
+
+// inTimeFormat writes a time, or a list of them, as Gin's tag time_format asks.
+func inTimeFormat(tree any, format string) any {
+	if format == "" {
+		return tree
+	}
+	if items, ok := tree.([]any); ok {
+		for i, item := range items {
+			items[i] = inTimeFormat(item, format)
+		}
+		return items
+	}
+	text, _ := tree.(string)
+	when, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return tree
+	}
+	switch strings.ToLower(format) {
+	case "unix":
+		return when.Unix()
+	case "unixmilli":
+		return when.UnixMilli()
+	case "unixmicro":
+		return when.UnixMicro()
+	case "unixnano":
+		return when.UnixNano()
+	}
+	return when.Format(format)
 }
 
 func treeOf(data []byte) (tree any) {
@@ -38,7 +77,7 @@ func treeOf(data []byte) (tree any) {
 
 // unconverted undoes each Convert in checked, of which the service knows nothing.
 // The other two are the whole Go value, encoded with conversions and without.
-func unconverted(checked, converted, plain any) any {
+func (n *naming) unconverted(checked, converted, plain any) any {
 	if checked == nil || plain == nil || reflect.DeepEqual(converted, plain) {
 		return checked
 	}
@@ -47,7 +86,8 @@ func unconverted(checked, converted, plain any) any {
 		convertedMembers, _ := converted.(map[string]any)
 		if plainMembers, ok := plain.(map[string]any); ok {
 			for key, member := range checked {
-				checked[key] = unconverted(member, convertedMembers[key], plainMembers[key])
+				field := n.field(key)
+				checked[key] = field.unconverted(member, convertedMembers[key], plainMembers[field.inJSON])
 			}
 			return checked
 		}
@@ -56,7 +96,7 @@ func unconverted(checked, converted, plain any) any {
 		plainItems, _ := plain.([]any)
 		if len(convertedItems) == len(checked) && len(plainItems) == len(checked) {
 			for i, item := range checked {
-				checked[i] = unconverted(item, convertedItems[i], plainItems[i])
+				checked[i] = n.item().unconverted(item, convertedItems[i], plainItems[i])
 			}
 			return checked
 		}

@@ -20,6 +20,7 @@ type Path struct {
 type segment struct {
 	literals  []string
 	variables []string
+	isRest    bool // it is written {name...}, and its slashes are the path's own
 }
 
 // ParsePath reads a path as a document writes it.
@@ -56,6 +57,7 @@ func parseSegment(text string) (segment, error) {
 			return segment{}, errors.New("the path has a variable with no name or no closing brace")
 		}
 		parsed.variables = append(parsed.variables, strings.TrimSuffix(name, "..."))
+		parsed.isRest = strings.HasSuffix(name, "...")
 		text = rest
 	}
 }
@@ -76,9 +78,11 @@ type variable struct{ key, text string }
 type filled struct {
 	text string
 	// key is the argument that stands in it, or "" if it is all literal.
-	key string
-	// literalBytes is how much of its template is literal.
-	literalBytes int
+	key      string
+	template segment
+	// endsEarly says that a value has the byte that follows it in the template, as
+	// "v1.2" has in {name}.json. chi ends a variable there, and tries other routes.
+	endsEarly bool
 }
 
 func (e *encoder) path() {
@@ -86,21 +90,27 @@ func (e *encoder) path() {
 	var segments []filled
 	hasSlash := false
 	for _, s := range e.Path.segments {
-		text, key := e.fill(s)
-		texts = append(texts, text)
-		hasSlash = hasSlash || strings.Contains(text, "/")
+		whole := e.fill(s)
+		if s.isRest {
+			texts = append(texts, strings.Split(whole.text, "/")...)
+		} else {
+			texts = append(texts, whole.text)
+			hasSlash = hasSlash || strings.Contains(whole.text, "/")
+		}
 		// Most routers unescape a path before they split it.
-		for part := range strings.SplitSeq(text, "/") {
-			if key != "" && slices.Contains([]string{"", ".", ".."}, part) && len(e.issues) == 0 {
-				e.refuse(`must not be empty, "." or "..", nor have such a part between slashes`, key)
+		for text := range strings.SplitSeq(whole.text, "/") {
+			if whole.key != "" && slices.Contains([]string{"", ".", ".."}, text) && len(e.issues) == 0 {
+				e.refuse(`must not be empty, "." or "..", nor have such a part between slashes`, whole.key)
 			}
-			segments = append(segments, filled{text: part, key: key, literalBytes: s.literalBytes()})
+			part := whole
+			part.text = text
+			segments = append(segments, part)
 		}
 	}
 	if len(e.issues) > 0 {
 		return
 	}
-	if key := e.Routes.rival(e.Method, segments, len(segments) > len(texts)); key != "" {
+	if key := e.Routes.rival(e.Method, segments, len(segments) > len(e.Path.segments)); key != "" {
 		e.refuse("has a value that leads to another operation of the service; it cannot be used here", key)
 	}
 
@@ -112,21 +122,24 @@ func (e *encoder) path() {
 	}
 }
 
-// fill returns the text of a segment, and the key of an argument in it.
-func (e *encoder) fill(s segment) (text, key string) {
-	text = s.literals[0]
+func (e *encoder) fill(s segment) filled {
+	result := filled{text: s.literals[0], template: s}
 	for i, name := range s.variables {
 		v, ok := e.variables[name]
 		if !ok {
 			v.key = name
 		}
-		key = v.key
 		if err := s.vet(v.text, e.AllowSlash[name]); err != nil {
-			e.refuse(err.Error(), key)
+			e.refuse(err.Error(), v.key)
 		}
-		text += v.text + s.literals[i+1]
+		after := s.literals[i+1]
+		result.key = v.key
+		result.text += v.text + after
+		if after != "" && strings.Contains(v.text, after[:1]) {
+			result.endsEarly = true
+		}
 	}
-	return text, key
+	return result
 }
 
 // vet returns why a value cannot stand in s.
@@ -147,23 +160,32 @@ func (s segment) vet(value string, allowSlash bool) error {
 	return nil
 }
 
-func (s segment) literalBytes() int { return len(strings.Join(s.literals, "")) }
+// isAllVariable reports whether s is such as {id}, with no literal text.
+func (s segment) isAllVariable() bool { return slices.Equal(s.literals, []string{"", ""}) }
 
-// matches reports whether s could be read from text, with no variable empty.
+// matches reports whether s, which has variables, could be read from text. A
+// variable may be empty, as it may in chi.
 func (s segment) matches(text string) bool {
 	text, ok := strings.CutPrefix(text, s.literals[0])
 	if !ok {
 		return false
 	}
 	for _, between := range s.literals[1:len(s.variables)] {
-		if text == "" {
-			return false
-		}
-		_, text, ok = strings.Cut(text[1:], between)
+		_, text, ok = strings.Cut(text, between)
 		if !ok {
 			return false
 		}
 	}
-	last, ok := strings.CutSuffix(text, s.literals[len(s.variables)])
-	return ok && last != ""
+	return strings.HasSuffix(text, s.literals[len(s.variables)])
+}
+
+// yieldsTo reports whether a router might give f to other, which matches its text.
+// It will not if other matches whatever the values, since then f's template is the
+// more literal.
+func (f filled) yieldsTo(other segment) bool {
+	if slices.Equal(f.template.literals, other.literals) {
+		return false
+	}
+	const anyValue = "\x00" // which no literal has
+	return f.endsEarly || !other.matches(strings.Join(f.template.literals, anyValue))
 }

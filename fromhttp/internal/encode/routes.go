@@ -49,30 +49,43 @@ func (r *Routes) child(s segment) *Routes {
 }
 
 // rival returns the key of an argument that makes a path fit another operation, or
-// "". That one must be more literal where the argument stands, or else fit only
-// because slashes have made the path longer.
+// "". That one must go first where the argument stands, or else fit only because
+// slashes have made the path longer.
 func (r *Routes) rival(method string, path []filled, isLonger bool) string {
-	blamed := ""
+	s := search{method: method}
 	if isLonger {
 		for i := 1; i < len(path); i++ {
 			if path[i].key != "" && path[i].key == path[i-1].key {
-				blamed = path[i].key
+				s.slashedKey = path[i].key
 			}
 		}
 	}
-	return r.search(method, path, blamed)
+	return s.from(r, path, "")
 }
 
-func (r *Routes) search(method string, path []filled, blamed string) string {
+// A search looks for a rival.
+type search struct {
+	method     string
+	slashedKey string // of an argument that has made the path longer
+}
+
+// from follows the rest of a path. blamed is the argument that has led it astray, if any.
+func (s search) from(r *Routes, path []filled, blamed string) string {
+	isOperation := slices.Contains(r.methods, s.method)
 	if len(path) == 0 {
-		if slices.Contains(r.methods, method) {
-			return blamed
+		if isOperation {
+			return cmp.Or(blamed, s.slashedKey)
 		}
 		return ""
 	}
+	// A last variable may take all the rest. A document cannot say so, and in echo any may.
+	if isOperation && blamed != "" && r.segment.isAllVariable() {
+		return blamed
+	}
+
 	at := path[0]
 	if next := r.literal[at.text]; next != nil {
-		if key := next.search(method, path[1:], cmp.Or(blamed, at.key)); key != "" {
+		if key := s.from(next, path[1:], cmp.Or(blamed, at.key)); key != "" {
 			return key
 		}
 	}
@@ -81,10 +94,10 @@ func (r *Routes) search(method string, path []filled, blamed string) string {
 			continue
 		}
 		blamedHere := blamed
-		if next.segment.literalBytes() > at.literalBytes {
+		if at.yieldsTo(next.segment) {
 			blamedHere = cmp.Or(blamed, at.key)
 		}
-		if key := next.search(method, path[1:], blamedHere); key != "" {
+		if key := s.from(next, path[1:], blamedHere); key != "" {
 			return key
 		}
 	}
