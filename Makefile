@@ -5,7 +5,7 @@ APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 MODULE := github.com/mcproc/mcproc
 MODULES := . cmd/mcprocdoc examples internal/bench internal/openapicheck
 # These import large third-party modules, so they are tested without the race detector.
-HEAVY_MODULES := internal/census internal/dialectcheck
+HEAVY_MODULES := internal/census internal/dialectcheck internal/routercheck
 TOOLS := $(CURDIR)/.tools
 LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
