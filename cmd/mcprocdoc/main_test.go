@@ -48,6 +48,17 @@ func TestCommentsReachTheToolList(t *testing.T) {
 	wantFile(t, "testdata/tools.golden", string(inTest))
 }
 
+func TestCommentsReachTheTypesOfAnHTTPRoute(t *testing.T) {
+	dir := filepath.Join(workspace(t), "routed")
+	must(t, run(dir, false, io.Discard))
+	tool := goCommand(t, dir, "run", ".")
+	for _, comment := range []string{"number on the receipt", "still to pay"} {
+		if !strings.Contains(tool, comment) {
+			t.Errorf("the tool lacks %q:\n%s", comment, tool)
+		}
+	}
+}
+
 func TestCheckAndStaleFiles(t *testing.T) {
 	dir := filepath.Join(workspace(t), "staff")
 	output := filepath.Join(dir, outputName)
