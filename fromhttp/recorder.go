@@ -1,9 +1,11 @@
 package fromhttp
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strconv"
 	"sync"
@@ -22,6 +24,8 @@ func record(h http.Handler, request *http.Request, limit int64) (*reply, error) 
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	// Gin sends nothing more once it has tried to take the connection.
+	aborted = aborted || (w.wantedConnection && w.reply.status == 0)
 	w.start(http.StatusOK)
 	w.reply.route = request.Method + " " + request.URL.Path
 	if request.Method == http.MethodHead {
@@ -62,9 +66,10 @@ type recorder struct {
 	header http.Header
 	limit  int64
 
-	mu         sync.Mutex // a handler may leave a goroutine that writes
-	reply      reply
-	overflowed bool
+	mu               sync.Mutex // a handler may leave a goroutine that writes
+	reply            reply
+	overflowed       bool
+	wantedConnection bool
 }
 
 var errTooLarge = errors.New("fromhttp: the reply is over the limit")
@@ -117,6 +122,14 @@ func (w *recorder) CloseNotify() <-chan bool {
 // them, and gives up if it cannot.
 func (*recorder) SetReadDeadline(time.Time) error  { return nil }
 func (*recorder) SetWriteDeadline(time.Time) error { return nil }
+
+// Hijack fails, as there is no connection.
+func (w *recorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.wantedConnection = true
+	return nil, nil, http.ErrNotSupported
+}
 
 // isCutShort reports whether the body is shorter than its header says.
 func (r *reply) isCutShort() bool {

@@ -80,6 +80,7 @@ func TestAFailureOfTheServiceIsLoggedAndMasked(t *testing.T) {
 		{http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(secret) }), "panic: " + secret},
 		{answering(200, "half", "Content-Length", "8"), "broke off"},
 		{proxy, "broke off"},
+		{http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _, _ = w.(http.Hijacker).Hijack() }), "broke off"},
 	} {
 		var logged bytes.Buffer
 		options := &mcproc.RegistrarOptions{Logger: slog.New(slog.NewTextHandler(&logged, nil))}
