@@ -10,15 +10,13 @@ import (
 	"runtime"
 	"runtime/pprof"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/mcproc/mcproc"
 )
 
 func main() {
 	rounds := flag.Int("rounds", 41, "how many turns each contender gets")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
-	only := flag.String("only", "", "run one of: call, register, perrequest, list, nested, growth")
+	only := flag.String("only", "", "run one of: call, register, perrequest, list, nested, imported, growth")
 	flag.Parse()
 	if *profile != "" {
 		file, err := os.Create(*profile)
@@ -44,6 +42,7 @@ var benchmarks = []struct {
 	{"perrequest", perRequest},
 	{"list", listing},
 	{"nested", nestedInput},
+	{"imported", imported},
 	{"growth", growth},
 }
 
@@ -133,7 +132,5 @@ func rowsIn(n int) *contender {
 func rowsOut(n int) *contender {
 	rows := newTable(n)
 	procedure := mcproc.NewProcedure(func(context.Context, query) (table, error) { return rows, nil })
-	server := mcp.NewServer(identity, nil)
-	check(mcproc.NewRegistrar(mcproc.Router{toolName(0): procedure}, nil).Register(server, context.Background()))
-	return sending(fmt.Sprint(n, " rows out"), mcproc.NewHandler(server, asJSON), searchCall(legacy))
+	return sending(fmt.Sprint(n, " rows out"), serving(mcproc.Router{toolName(0): procedure}), searchCall(legacy))
 }
