@@ -4,8 +4,8 @@ APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 
 MODULE := github.com/mcproc/mcproc
 MODULES := . cmd/mcprocdoc examples internal/bench internal/openapicheck
-# These import large third-party modules, so they are tested without the race detector.
-HEAVY_MODULES := internal/census internal/dialectcheck internal/routercheck
+# These import large third-party modules or run real servers, so they are tested without the race detector.
+HEAVY_MODULES := internal/acceptance internal/census internal/dialectcheck internal/routercheck
 TOOLS := $(CURDIR)/.tools
 LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
@@ -40,12 +40,12 @@ conformance: $(NODE_MODULES) ## Run the official MCP suite (needs Node 22 or lat
 	node internal/conformance/conformance.mjs
 
 interop: $(NODE_MODULES) ## Call the examples with the TypeScript clients (needs Node 22 or later)
-	node --test internal/conformance/interop.test.mjs
+	node --test internal/conformance/*.test.mjs
 
 install-check: ## Install the last commit from a git URL, as a user does, and use it
 	internal/installcheck/run.sh
 
-acceptance: install-check ## Test against real third-party modules and programs
+acceptance: install-check ## Test against real third-party modules and programs (needs micromamba and git)
 	@set -e; for module in $(HEAVY_MODULES); do go test -C $$module ./...; done
 
 bench: ## Measure against the SDK's AddTool and mcp-go

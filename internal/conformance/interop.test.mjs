@@ -1,8 +1,5 @@
 // Drives the examples with clients that we did not write.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { after, test } from 'node:test';
 import * as v2 from '@modelcontextprotocol/client';
 import * as v2Stdio from '@modelcontextprotocol/client/stdio';
@@ -14,7 +11,8 @@ import { createORPCClient } from '@orpc/client';
 import { RPCLink } from '@orpc/client/fetch';
 import { createORPCClient as createORPCClient2 } from 'orpc-client-2';
 import { RPCLink as RPCLink2 } from 'orpc-client-2/fetch';
-import { build, scratch, start, tool } from './servers.mjs';
+import { inspect } from './inspector.mjs';
+import { build, start } from './servers.mjs';
 
 const planets = build('examples/planets');
 const headers = { Authorization: 'Bearer interop' };
@@ -147,17 +145,13 @@ for (const [version, connect] of Object.entries(orpcClients)) {
 
 for (const era of ['legacy', 'modern']) {
   test(`the inspector finds nothing to report, ${era}`, () => {
-    const config = join(scratch, 'inspector.json');
     const mcpServers = {
       hello: { command: build('examples/hello') },
       stdio: { command: stdio.command, args: stdio.args },
       http: { type: 'http', url: `${server.origin}/mcp`, headers },
     };
-    writeFileSync(config, JSON.stringify({ mcpServers }));
-    for (const name of Object.keys(mcpServers)) {
-      const run = spawnSync(tool('mcp-inspector'),
-        ['--cli', '--config', config, '--server', name, '--protocol-era', era, '--method', 'tools/list', '--strict'],
-        { encoding: 'utf8', env: { ...process.env, HOME: scratch, MCP_INSPECTOR_SECRET_STORE: 'memory' } });
+    for (const entry of Object.values(mcpServers)) {
+      const run = inspect(entry, era);
       assert.equal(run.status, 0, run.stderr);
       assert.doesNotMatch(run.stderr, /error|warning/i);
       assert.ok(JSON.parse(run.stdout).tools.length > 0);
