@@ -54,7 +54,8 @@ bench: ## Measure against the SDK's AddTool and mcp-go
 stress: ## Abuse two replicas on loopback with 100,000 calls
 	go test ./internal/stress -v -count=1 -timeout 20m -calls 100000 -clients 200
 
-FUZZ_TARGETS := .:FuzzArguments .:FuzzHandWrittenSchemas ./openapi:FuzzQuery ./rpc:FuzzBody ./fromhttp:FuzzRequest ./internal/uribind:FuzzURITemplate
+FUZZ_TARGETS := .:FuzzArguments .:FuzzHandWrittenSchemas ./openapi:FuzzQuery ./rpc:FuzzBody ./fromhttp:FuzzRequest \
+	./fromhttp/internal/spec:FuzzRead ./internal/uribind:FuzzURITemplate
 FUZZ_TIME := 2m
 
 fuzz: ## Run each fuzz target for FUZZ_TIME

@@ -130,7 +130,11 @@ func (s *shape) addBound(inclusive, exclusive string, inward int) {
 		if candidate == "" {
 			return
 		}
-		if bound == "" || compareNumbers(candidate, bound) == inward {
+		step := inward
+		if bound != "" {
+			step = compareNumbers(candidate, bound)
+		}
+		if step == inward || (step == 0 && candidateKeyword == exclusive) {
 			keyword = candidateKeyword
 			bound = candidate
 		}

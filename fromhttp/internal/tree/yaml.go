@@ -5,24 +5,34 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
 
 func parseYAML(document []byte) (*Node, error) {
-	var parsed yaml.Node
-	err := yaml.NewDecoder(bytes.NewReader(document)).Decode(&parsed)
-	if errors.Is(err, io.EOF) {
-		return nil, errEmpty
+	decoder := yaml.NewDecoder(bytes.NewReader(document))
+	var root *yaml.Node
+	for {
+		var parsed yaml.Node
+		err := decoder.Decode(&parsed)
+		switch {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errEmpty
+		case errors.Is(err, io.EOF):
+			reader := yamlReader{anchors: map[*yaml.Node]*anchor{}}
+			return reader.node(root, nil, 0)
+		case err != nil && strings.Contains(err.Error(), "exceeded max depth"):
+			return nil, errTooDeep // the library's message names its own limit, which is far above ours
+		case err != nil:
+			return nil, err
+		case len(parsed.Content) == 0 || parsed.Content[0].ShortTag() == "!!null": // a stray ---
+		case root != nil:
+			return nil, atLine(parsed.Line, errors.New("a second YAML document starts here; join the two into one"))
+		default:
+			root = parsed.Content[0]
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	if len(parsed.Content) == 0 {
-		return nil, errEmpty
-	}
-	reader := yamlReader{anchors: map[*yaml.Node]*anchor{}}
-	return reader.node(parsed.Content[0], nil, 0)
 }
 
 // yamlReader shares the node of an anchor among its aliases. It still counts what
