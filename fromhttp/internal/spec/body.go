@@ -46,7 +46,7 @@ func (o *operation) body(declared []declaration, reserved func(Place) bool) (*bo
 	}
 	source := cmp.Or(whole.node.Get("schema"), whole.node)
 	b, err := o.bestBody(o.offersOfVersion2("consumes", source), reserved)
-	if err != nil {
+	if b == nil {
 		return nil, err
 	}
 	b.schema = b.schema.Described(whole.description)
@@ -87,7 +87,7 @@ func (o *operation) requestBody(entry *tree.Node, reserved func(Place) bool) (*b
 		return nil, nil
 	}
 	b, err := o.bestBody(offers, reserved)
-	if err != nil {
+	if b == nil {
 		return nil, err
 	}
 	b.schema = b.schema.Described(cmp.Or(entry.Get("description"), node.Get("description")).Prose())

@@ -128,3 +128,10 @@ func TestOutputIsTheOneShapeOfAllSuccesses(t *testing.T) {
 		wantEqual(t, convert(t, document, spec.ConvertOptions{}).Output, nil)
 	}
 }
+
+func TestAFormThatCanHoldNothingIsNoBody(t *testing.T) {
+	got := convert(t, version3(`requestBody: {content: {application/x-www-form-urlencoded:
+  {schema: {type: object, properties: {}, additionalProperties: false}}}}`), spec.ConvertOptions{})
+	wantEqual(t, got.Body, nil)
+	wantEqual(t, string(got.Input), `{"type":"object","properties":{},"additionalProperties":false}`)
+}

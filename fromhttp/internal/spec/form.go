@@ -15,7 +15,7 @@ func newForm(isMultipart bool) *body {
 	return &body{Body: Body{Kind: BodyForm, MediaType: mediaForm, Fields: map[string]Field{}}}
 }
 
-// form converts a form or multipart body that a schema describes.
+// form converts a form or multipart body that a schema describes. It returns nil if that can hold nothing.
 func (o *operation) form(chosen offer, reserved func(Place) bool) (*body, error) {
 	s, err := o.schemas.Convert(chosen.schema, schema.ForText)
 	if err != nil {
@@ -24,6 +24,9 @@ func (o *operation) form(chosen offer, reserved func(Place) bool) (*body, error)
 	properties, open, err := o.schemas.Fields(s)
 	if err != nil {
 		return nil, err
+	}
+	if len(properties) == 0 && !open {
+		return nil, nil // Stripe gives such a form to each GET
 	}
 	properties = slices.DeleteFunc(properties, func(p schema.Property) bool { return reserved(Place{InForm, p.Name}) })
 

@@ -1,6 +1,9 @@
 package spec_test
 
 import (
+	"math/rand/v2"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/mcproc/mcproc/fromhttp/internal/spec"
@@ -29,13 +32,7 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(document))
 	}
 	for _, schema := range awkwardSchemas {
-		f.Add([]byte(`openapi: 3.1.0
-paths:
-  /a/{b}:
-    get: {parameters: [{name: b, in: path, schema: &s {$ref: "#/S"}}], responses: {200: &j {content: {a/json: {schema: *s}}}}}
-    put: {requestBody: *j}
-    post: {requestBody: {content: {multipart/form-data: {schema: *s}}}}
-S: ` + schema))
+		f.Add([]byte(usesOfS + "S: " + schema))
 	}
 	f.Fuzz(func(t *testing.T, document []byte) {
 		doc, err := spec.Read(document)
@@ -48,4 +45,59 @@ S: ` + schema))
 			}
 		}
 	})
+}
+
+// usesOfS is the start of a document that uses the schema S in every way.
+const usesOfS = `openapi: 3.1.0
+paths:
+  /a/{b}:
+    get:
+      parameters: [{name: b, in: path, schema: &s {$ref: "#/S"}}]
+      responses: {200: &json {content: {application/json: {schema: *s}}}}
+    put: {requestBody: *json}
+    post: {requestBody: {content: {multipart/form-data: {schema: *s}}}}
+    patch: {requestBody: {content: {application/merge-patch+json: {schema: *s}}}}
+`
+
+// keywords are what random schemas are made of. SUB stands for another schema.
+var keywords = []string{
+	"type: string", "type: integer", "type: object", "type: array", "type: [number, object, 'null']", "type: file",
+	"nullable: true", "readOnly: true", "enum: [1, a, null]", "const: 1.5", "minimum: 1", "exclusiveMinimum: true",
+	"default: 1", "required: [a, c]", "additionalProperties: false", "maxItems: 2", "discriminator: a",
+	"$ref: '#/S'", "$ref: '#/T'", "$ref: '#/S'", "$ref: '#/T'",
+	"properties: {a: SUB, b: SUB}", "additionalProperties: SUB", "items: SUB", "prefixItems: [SUB, SUB]",
+	"allOf: [SUB, SUB]", "oneOf: [SUB, SUB]", "anyOf: [SUB, SUB]",
+}
+
+func randomSchema(random *rand.Rand, levels int) string {
+	if levels == 0 {
+		return "{}"
+	}
+	var members []string
+	for range 1 + random.IntN(3) {
+		member := keywords[random.IntN(len(keywords))]
+		for strings.Contains(member, "SUB") {
+			member = strings.Replace(member, "SUB", randomSchema(random, levels-1), 1)
+		}
+		members = append(members, member)
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// Changing bytes seldom makes schemas that refer to each other, so these are made by their grammar.
+func TestRandomSchemasLoad(t *testing.T) {
+	for seed := range uint64(200) {
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			schemas := "S: " + randomSchema(random, 3) + "\nT: " + randomSchema(random, 3)
+			t.Log(schemas)
+			for _, op := range read(t, usesOfS+schemas).Operations {
+				contract, err := op.Convert(spec.ConvertOptions{Output: true})
+				if err != nil {
+					t.Fatal(err)
+				}
+				load(t, contract)
+			}
+		})
+	}
 }

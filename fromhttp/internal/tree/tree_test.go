@@ -70,6 +70,12 @@ func TestAliasesMergesAndRepeatedKeys(t *testing.T) {
 func TestABrokenDocumentSaysWhere(t *testing.T) {
 	for document, want := range map[string]string{
 		"":                          "empty",
+		"```yaml\na: 1\n":           "line 1: bad YAML",
+		"a:\n  b: 1\nc:\n\td: 2\n":  "line 4: bad YAML: found character that cannot start any token, such as a tab",
+		"a: 1\nb: caf\xE9 noir\n":   "line 2, column 7: bad YAML",
+		"a: 1\nb: \x01\n":           "line 2, column 4: bad YAML: control characters",
+		"a: 1\nb: 2\nc: [1\nd: 2\n": "line 3: bad YAML: did not find expected ','",
+		"a:\n  b: 1\n c: 2\n":       "line 3: bad YAML: did not find expected key",
 		"# nothing\n":               "empty",
 		"{\"a\": 1,\n \"b\" 2}":     "line 2, column 6: bad JSON",
 		"{\"a\": [1,\n 2,]}":        "line 2, column 3: bad JSON",

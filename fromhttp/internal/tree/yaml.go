@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -22,10 +21,8 @@ func parseYAML(document []byte) (*Node, error) {
 		case errors.Is(err, io.EOF):
 			reader := yamlReader{anchors: map[*yaml.Node]*anchor{}}
 			return reader.node(root, nil, 0)
-		case err != nil && strings.Contains(err.Error(), "exceeded max depth"):
-			return nil, errTooDeep // the library's message names its own limit, which is far above ours
 		case err != nil:
-			return nil, err
+			return nil, explainYAML(document, err)
 		case len(parsed.Content) == 0 || parsed.Content[0].ShortTag() == "!!null": // a stray ---
 		case root != nil:
 			return nil, atLine(parsed.Line, errors.New("a second YAML document starts here; join the two into one"))
