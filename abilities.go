@@ -32,6 +32,8 @@ type abilities interface {
 	resultLimit() int64
 	// beginStream says that what is sent from here on are events.
 	beginStream()
+	// hasEnough reports whether the stream may end here, as a success.
+	hasEnough() bool
 	// emptyStreamError returns nil if a stream may end with no event.
 	emptyStreamError() error
 	// sendsUnmasked reports whether err reaches the caller as it is.
@@ -62,6 +64,7 @@ func (noAbilities) canAsk() bool                                             { r
 func (noAbilities) reportProgress(context.Context, float64, float64, string) {}
 func (noAbilities) completing() (string, string, bool)                       { return "", "", false }
 func (noAbilities) inputKey() (string, error)                                { return "", nil }
+func (noAbilities) hasEnough() bool                                          { return false }
 func (noAbilities) beginStream()                                             {}
 func (noAbilities) emptyStreamError() error                                  { return nil }
 func (noAbilities) sendsUnmasked(error) bool                                 { return false }

@@ -1,6 +1,8 @@
 package mcproc
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -105,4 +107,30 @@ func (e *Endpoint) mayCarry(t reflect.Type) bool {
 		}
 	}
 	return slices.ContainsFunc(carriers, func(s *shape.Shape) bool { return s.MayCarry(t) })
+}
+
+// Opaque is for adapters. It says that a procedure encodes the types for which
+// encodes returns true by itself, and passes them as raw JSON. [Fields] cannot hold
+// for such a type, so it is a load error there.
+func Opaque(encodes func(reflect.Type) bool) Option {
+	return optionFunc(func(c *config) error {
+		if encodes == nil {
+			return errors.New("the function of Opaque is nil; pass one, or remove the option")
+		}
+		c.opaque = appended(c.opaque, encodes)
+		return nil
+	})
+}
+
+// opaqueMistakes returns an error for each Fields that e's adapter would ignore.
+func (e *Endpoint) opaqueMistakes() (mistakes []error) {
+	for _, encodes := range e.opaque {
+		for _, t := range e.wire.codec.Output.PolicyTypes() {
+			if encodes(t) {
+				mistakes = append(mistakes, fmt.Errorf("cannot hold for %v, which the procedure encodes by itself; "+
+					"hide the field where it is declared, as a protobuf field with debug_redact or OUTPUT_ONLY", t))
+			}
+		}
+	}
+	return mistakes
 }

@@ -107,6 +107,9 @@ func (e *Endpoint) stream(ctx context.Context, call Call, events reflect.Value) 
 				return err
 			}
 			sent = true
+			if call.transport().hasEnough() {
+				break
+			}
 		}
 	}
 	// An iterator that stops quietly on cancellation has not finished.

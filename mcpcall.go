@@ -36,9 +36,10 @@ type mcpCall struct {
 	http     *mcphttp.Reply // nil unless one of this package's handlers brought the request
 
 	// These are set for tools alone.
-	wrapperKey string // the argument that holds an input which is not an object
-	unwrapping error  // why that argument could not be read
-	needsEvent bool   // an output schema is advertised, which nothing cannot fit
+	wrapperKey string     // the argument that holds an input which is not an object
+	unwrapping error      // why that argument could not be read
+	needsEvent bool       // an output schema is advertised, which nothing cannot fit
+	collector  *collector // nil unless the tool has Collect
 
 	streaming atomic.Bool
 
@@ -64,6 +65,8 @@ type replyForm[R any] struct {
 	render func(ctx context.Context, v any, header http.Header) (R, error)
 	// question makes a result that asks for input. It is nil if the protocol has none.
 	question func(requests mcp.InputRequestMap, state string) R
+	// collected makes the result of all the events. Only tools have it.
+	collected func() R
 	// summary words an event's result for a progress notification. It may be nil.
 	summary func(R) string
 }
@@ -80,6 +83,8 @@ func serve[R any](ctx context.Context, m *mcpCall, call Call, form replyForm[R])
 	switch {
 	case errors.Is(err, ErrInputRequired) && form.question != nil:
 		result, err = reply.questions()
+	case err == nil && m.isCollecting():
+		result = form.collected()
 	case err == nil && !sent:
 		result, err = form.render(ctx, nil, reply.header)
 	default:
@@ -217,6 +222,8 @@ func (m *mcpCall) inputKey() (string, error) { return m.wrapperKey, m.unwrapping
 func (m *mcpCall) resultLimit() int64 { return m.reg.opts.MaxResultBytes }
 
 func (m *mcpCall) beginStream() { m.streaming.Store(true) }
+
+func (m *mcpCall) hasEnough() bool { return m.collector.isFull() }
 
 func (m *mcpCall) emptyStreamError() error {
 	if m.needsEvent {

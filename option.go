@@ -55,6 +55,8 @@ type config struct {
 	schema     Schema
 	validation Validation
 	confirm    confirmRule
+	collect    int // the limit of Collect, or 0
+	opaque     []func(reflect.Type) bool
 	logger     *slog.Logger
 
 	wireSettings []codec.Setting // Convert, and all else that changes how a type travels

@@ -88,6 +88,13 @@ type fileReference struct {
 }
 
 func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResult, error) {
+	result, _, err := t.embedding(ctx, v, nil)
+	return result, err
+}
+
+// embedding returns the result of a value, and the value's JSON. Its files are
+// embedded under the path root.
+func (t toolRenderer) embedding(ctx context.Context, v any, root []string) (*mcp.CallToolResult, []byte, error) {
 	room := budget.Budget{Limit: t.limit}
 	text := &mcp.TextContent{}
 	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
@@ -96,7 +103,7 @@ func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResu
 		if err != nil {
 			return nil, err
 		}
-		uri := fileURI(path, f.Name)
+		uri := fileURI(slices.Concat(root, path), f.Name)
 		result.Content = append(result.Content, &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, body)})
 		return fileReference{URI: uri, Name: f.Name, MIMEType: f.MIMEType}, nil
 	}
@@ -104,15 +111,15 @@ func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResu
 	how := codec.Encoding{File: erasedFile(ctx, embed), Limit: t.limit/2 + 1, Rounding: t.roundingWatcher()}
 	data, err := t.marshal(v, how)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	encoded := string(data)
 	text.Text, _ = textOf(v, encoded)
 	result.StructuredContent = t.structured(data)
 	if len(result.Content) > 1 { // each file's URI and type stand a third time
-		return result, room.Check(result, text.Text, encoded, encoded)
+		return result, data, room.Check(result, text.Text, encoded, encoded)
 	}
-	return result, room.Check(result, text.Text, encoded)
+	return result, data, room.Check(result, text.Text, encoded)
 }
 
 // renderRaw passes on a result that the handler built itself.

@@ -35,6 +35,7 @@ func (e *Endpoint) reflect() *reflection {
 	r.fail("ConfirmWith", e.confirm.check(e.procedure.in))
 	r.fail("reflecting its types:", safe.Do(func() error {
 		e.reflectArguments(r, e.inputShape(), e.schema.Input, e.validation)
+		r.fail("Fields", e.opaqueMistakes()...)
 		e.reflectOutput(r)
 		e.reflectErrors(r)
 		return nil

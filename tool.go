@@ -122,6 +122,9 @@ func (t *tool) setSchemas() {
 		return
 	}
 	t.output = portable.ToolOutput(r.output)
+	if t.collect > 0 && t.event != nil {
+		t.output = collectedSchema(t.output)
+	}
 	if !schemadoc.IsObject(t.output) {
 		t.legacyOutput = schemadoc.Wrap(t.output, schemadoc.ResultKey, true, false)
 	}
@@ -207,13 +210,17 @@ func (reg *registration) callTool(ctx context.Context, t *tool, request *mcp.Cal
 		call.Input, m.unwrapping = t.reflected().decoder.Unwrap(call.Input)
 	}
 	renderer := toolRenderer{tool: t, limit: reg.opts.MaxResultBytes, modern: isModern(request)}
-	result, err := serve(ctx, m, call, replyForm[*mcp.CallToolResult]{
+	form := replyForm[*mcp.CallToolResult]{
 		render:  renderer.render,
 		summary: summarize,
 		question: func(requests mcp.InputRequestMap, state string) *mcp.CallToolResult {
 			return &mcp.CallToolResult{InputRequests: requests, RequestState: state}
 		},
-	})
+	}
+	if t.collect > 0 {
+		form = m.collecting(form, renderer)
+	}
+	result, err := serve(ctx, m, call, form)
 	if t.hides(err) {
 		return nil, sdk.UnknownFeature("tool", request.Params.Name)
 	}

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"io"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mcproc/mcproc/internal/codec"
@@ -76,6 +77,17 @@ func (b *Budget) fitsBy(estimate func(string) int64, texts []string) bool {
 	}
 	return total <= b.Limit
 }
+
+// SizeOfItem is the most that one item of a list adds to a result, which has its
+// JSON both as text and as structured content.
+func SizeOfItem(data []byte) int64 {
+	text := string(data) + ","
+	quoting := int64(strings.Count(text, `"`) + strings.Count(text, `\`)) // only the text has it
+	return 2*escapedSize(text) - quoting
+}
+
+// Fits reports whether parts of this total size make a result within limit.
+func Fits(parts, limit int64) bool { return parts+resultFraming <= limit }
 
 // worstSize is what text would take up if every byte had to be escaped.
 func worstSize(text string) int64 { return longestEscape * int64(len(text)) }

@@ -19,15 +19,10 @@ const ResultKey = "result"
 
 // Wrap returns the schema of an object whose one key holds what schema describes.
 func Wrap(schema json.RawMessage, key string, required, closed bool) json.RawMessage {
-	inner := Parse(RewriteRefs(schema, func(ref string) string {
-		if leadsToDefinition(ref) {
-			return ref
-		}
-		return "#/properties/" + key + strings.TrimPrefix(ref, "#")
-	}))
+	inner, kept := moved(schema, "#/properties/"+key)
 	outer := Object{
 		{"type", String("object")},
-		{"properties", Object{{key, inner.Without(rootOnly...).JSON()}}.JSON()},
+		{"properties", Object{{key, inner}}.JSON()},
 	}
 	if required {
 		outer = outer.With("required", List(String(key)))
@@ -35,12 +30,30 @@ func Wrap(schema json.RawMessage, key string, required, closed bool) json.RawMes
 	if closed {
 		outer = outer.With("additionalProperties", json.RawMessage("false"))
 	}
+	return append(outer, kept...).JSON()
+}
+
+// ListOf returns the schema of a list of what schema describes.
+func ListOf(schema json.RawMessage) json.RawMessage {
+	inner, kept := moved(schema, "#/items")
+	return append(Object{{"type", String("array")}, {"items", inner}}, kept...).JSON()
+}
+
+// moved returns a schema as it must be at a pointer inside another, and the keywords
+// that stay behind at the root.
+func moved(schema json.RawMessage, pointer string) (inner json.RawMessage, kept Object) {
+	rewritten := Parse(RewriteRefs(schema, func(ref string) string {
+		if leadsToDefinition(ref) {
+			return ref
+		}
+		return pointer + strings.TrimPrefix(ref, "#")
+	}))
 	for _, keyword := range rootOnly {
-		if value := inner.Get(keyword); value != nil {
-			outer = outer.With(keyword, value)
+		if value := rewritten.Get(keyword); value != nil {
+			kept = kept.With(keyword, value)
 		}
 	}
-	return outer.JSON()
+	return rewritten.Without(rootOnly...).JSON(), kept
 }
 
 func leadsToDefinition(ref string) bool {

@@ -1,0 +1,150 @@
+package mcproc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/budget"
+	"github.com/mcproc/mcproc/internal/schemadoc"
+)
+
+// Collect makes the tool result of an iterator {"items":[...],"truncated":bool},
+// where it is otherwise the last event.
+//
+// It stops the iterator after limit events, or before the result would be too large.
+// truncated is true only if an event was left out, so the iterator is asked for one
+// more than is kept. Other outputs, and other transports, stay as they are.
+func Collect(limit int) Option {
+	return optionFunc(func(c *config) error {
+		if limit < 1 {
+			return fmt.Errorf("the limit of Collect is %d; give one of at least 1", limit)
+		}
+		c.collect = limit
+		return nil
+	})
+}
+
+const itemsKey = "items"
+
+// collectedSchema returns the schema of a result, given that of an event.
+func collectedSchema(event json.RawMessage) json.RawMessage {
+	wrapped := schemadoc.Parse(schemadoc.Wrap(schemadoc.ListOf(event), itemsKey, true, false))
+	truncated := json.RawMessage(`{"type":"boolean","description":"Whether later items were left out."}`)
+	return wrapped.
+		With("properties", wrapped.Properties().With("truncated", truncated).JSON()).
+		With("required", schemadoc.List(schemadoc.String(itemsKey), schemadoc.String("truncated"))).
+		JSON()
+}
+
+// collecting returns a form that gathers events, and renders any other output as
+// plain does.
+func (m *mcpCall) collecting(plain replyForm[*mcp.CallToolResult], renderer toolRenderer) replyForm[*mcp.CallToolResult] {
+	m.collector = &collector{toolRenderer: renderer}
+	m.needsEvent = false
+	form := plain
+	form.collected = m.collector.result
+	form.render = func(ctx context.Context, v any, header http.Header) (*mcp.CallToolResult, error) {
+		if m.isCollecting() {
+			return m.collector.add(ctx, v, header)
+		}
+		return plain.render(ctx, v, header)
+	}
+	return form
+}
+
+// isCollecting reports whether what is sent are events for the collector. An iterator
+// inside an interface shows only when it begins.
+func (m *mcpCall) isCollecting() bool {
+	return m.collector != nil && (m.endpoint.event != nil || m.streaming.Load())
+}
+
+// collector gathers the events of one call.
+type collector struct {
+	toolRenderer
+
+	mu        sync.Mutex // an interceptor may send from another goroutine
+	items     []json.RawMessage
+	files     []mcp.Content
+	spent     int64
+	truncated bool
+}
+
+// add keeps an event if there is room for it. It returns the event's own result, for
+// a progress notification.
+func (c *collector) add(ctx context.Context, v any, header http.Header) (*mcp.CallToolResult, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.truncated || len(c.items) == c.collect {
+		return c.leaveOut()
+	}
+	switch c.kindOfValue(v) {
+	case OutputNone:
+		if c.tool.output != nil && isNil(v) {
+			return nil, returnedNothing()
+		}
+	case OutputFile:
+		v, _ = c.untypedFile(v, header) // as a value, in which a file has a reference
+	case OutputMCP:
+		return nil, fmt.Errorf("mcproc: Collect cannot gather a %T; yield plain values", v)
+	}
+
+	alone := c.toolRenderer
+	alone.limit -= c.spent
+	result, data, err := alone.embedding(ctx, v, []string{itemsKey, strconv.Itoa(len(c.items))})
+	if err != nil && !errors.Is(err, budget.ErrExceeded) {
+		return nil, err
+	}
+	if err != nil || !c.spend(data, result.Content[1:]) {
+		return c.leaveOut()
+	}
+	c.items = append(c.items, data)
+	c.files = append(c.files, result.Content[1:]...)
+	return result, nil
+}
+
+// spend reports whether an event fits, and counts it if so.
+func (c *collector) spend(data []byte, files []mcp.Content) bool {
+	size := budget.SizeOfItem(data)
+	if len(files) > 0 {
+		encoded, _ := json.Marshal(files) // text and bytes always encode
+		size += int64(len(encoded))
+	}
+	if !budget.Fits(c.spent+size, c.limit) {
+		return false
+	}
+	c.spent += size
+	return true
+}
+
+func (c *collector) leaveOut() (*mcp.CallToolResult, error) {
+	c.truncated = true
+	return &mcp.CallToolResult{}, nil
+}
+
+// isFull reports whether the iterator may stop. A nil collector takes every event.
+func (c *collector) isFull() bool {
+	if c == nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.truncated
+}
+
+func (c *collector) result() *mcp.CallToolResult {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	data := schemadoc.Object{}.
+		With(itemsKey, schemadoc.List(c.items...)).
+		With("truncated", strconv.AppendBool(nil, c.truncated)).
+		JSON()
+	content := append([]mcp.Content{&mcp.TextContent{Text: string(data)}}, c.files...)
+	return &mcp.CallToolResult{Content: content, StructuredContent: data}
+}
