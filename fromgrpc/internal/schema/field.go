@@ -3,6 +3,7 @@ package schema
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
@@ -12,6 +13,8 @@ const (
 	signedPattern   = `^-?[0-9]+$`
 	unsignedPattern = `^[0-9]+$`
 	durationPattern = `^-?[0-9]+(\.[0-9]{1,9})?s$`
+
+	quotedNumberPattern = `-?[0-9][0-9.eE+-]*` // protojson is the judge of the rest
 )
 
 // field returns the schema of a field, and whether its rules refuse its absence.
@@ -79,7 +82,7 @@ func (b *builder) scalar(kind protoreflect.Kind, with constraints) *node {
 	case formLongInteger:
 		return with.apply(typed("string").set("pattern", integerPattern(kind)))
 	case formFloat:
-		return float(with)
+		return b.float(with)
 	default:
 		return with.apply(typed("string"))
 	}
@@ -148,7 +151,7 @@ func (b *builder) integer(kind protoreflect.Kind) *node {
 }
 
 // float returns the schema of a number, or of the names that JSON needs for the rest.
-func float(with constraints) *node {
+func (b *builder) float(with constraints) *node {
 	number := with.apply(typed("number"))
 	var names []string
 	for _, special := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
@@ -159,7 +162,14 @@ func float(with constraints) *node {
 	if len(names) == 0 {
 		return number
 	}
-	union := anyOf(&node{members: number.members}, typed("string").set("enum", names))
+	text := typed("string")
+	if b.isInput {
+		// Nothing is coerced below a union, so the string also takes "5", as protojson does.
+		text.set("pattern", "^("+strings.Join(names, "|")+"|"+quotedNumberPattern+")$")
+	} else {
+		text.set("enum", names)
+	}
+	union := anyOf(&node{members: number.members}, text)
 	union.prose = number.prose
 	return union
 }
@@ -208,16 +218,26 @@ func (b *builder) wellKnown(md protoreflect.MessageDescriptor, with constraints)
 	case "google.protobuf.ListValue":
 		n = typed("array").set("items", new(node))
 	case "google.protobuf.Value":
-		n = new(node).say("Any JSON value.")
+		n = b.anyValue()
 	case "google.protobuf.Any":
-		// "@type" is not required, since an empty Any is {}.
-		url := typed("string").say(`"type.googleapis.com/" and the full name of a message.`)
-		n = typed("object").set("properties", new(node).set("@type", url))
-		n.say(`The fields of the message that "@type" names stand beside it. A well-known type stands under "value".`)
+		// "@type" is no property, since some clients reject such a key.
+		n = typed("object").say(`Any message: the key "@type", which is "type.googleapis.com/" and its full name, ` +
+			`beside its fields. A well-known type stands under "value".`)
 	default:
 		return nil
 	}
 	return with.apply(n)
+}
+
+// anyValue returns the schema of a Value. An input lists the types, since some clients
+// reject a key that has none.
+func (b *builder) anyValue() *node {
+	n := new(node)
+	if b.isInput {
+		list := typed("array").set("items", new(node))
+		n = anyOf(typed("string"), typed("number"), typed("boolean"), typed("object"), list, typed("null"))
+	}
+	return n.say("Any JSON value.")
 }
 
 // wrappedField returns the one field of a wrapper such as Int32Value, or nil.

@@ -3,6 +3,7 @@ package schema
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -88,6 +89,10 @@ func (b *builder) freeName(wanted string) string {
 	return name
 }
 
+// portableKey matches the keys that every client takes in an input's properties. One
+// other key, such as an extension's "[pkg.name]", can fail a client's whole request.
+var portableKey = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
+
 // object returns the schema of a message that has no JSON form of its own.
 func (b *builder) object(md protoreflect.MessageDescriptor, at place) *node {
 	var ofMessage messageRules
@@ -97,6 +102,7 @@ func (b *builder) object(md protoreflect.MessageDescriptor, at place) *node {
 	}
 
 	properties := new(node)
+	oddProperties := new(node)
 	var required []string
 	for _, field := range b.fields(md) {
 		rules := fieldRules{skipped: true}
@@ -104,13 +110,21 @@ func (b *builder) object(md protoreflect.MessageDescriptor, at place) *node {
 			rules = b.rulesOfField(field, ofMessage)
 		}
 		property, refusesAbsence := b.field(field, rules)
-		properties.members = append(properties.members, member{b.Key(field), property})
+		key := b.Key(field)
+		if b.isInput && !portableKey.MatchString(key) {
+			oddProperties.set("^"+regexp.QuoteMeta(key)+"$", property)
+		} else {
+			properties.members = append(properties.members, member{key, property})
+		}
 		if b.isRequired(field, at, refusesAbsence) {
-			required = append(required, b.Key(field))
+			required = append(required, key)
 		}
 	}
 
 	n := typed("object").set("properties", properties).say(b.Comment(md))
+	if len(oddProperties.members) > 0 {
+		n.set("patternProperties", oddProperties)
+	}
 	if len(required) > 0 {
 		n.set("required", required)
 	}

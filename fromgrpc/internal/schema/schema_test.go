@@ -10,7 +10,8 @@ import (
 )
 
 func TestFieldKinds(t *testing.T) {
-	const float = `{"anyOf":[{"type":"number"},{"type":"string","enum":["NaN","Infinity","-Infinity"]}]}`
+	const floatOut = `{"anyOf":[{"type":"number"},{"type":"string","enum":["NaN","Infinity","-Infinity"]}]}`
+	const floatIn = `{"anyOf":[{"type":"number"},{"type":"string","pattern":"^(NaN|Infinity|-Infinity|-?[0-9][0-9.eE+-]*)$"}]}`
 	tests := []struct{ kind, input, output string }{
 		{kind: "string", input: `{"type":"string"}`},
 		{kind: "bool", input: `{"type":"boolean"}`},
@@ -19,11 +20,16 @@ func TestFieldKinds(t *testing.T) {
 		{"fixed32", `{"type":"integer","minimum":0,"maximum":4294967295}`, `{"type":"integer"}`},
 		{kind: "int64", input: `{"type":"string","pattern":"^-?[0-9]+$"}`},
 		{kind: "google.protobuf.UInt64Value", input: `{"type":"string","pattern":"^[0-9]+$"}`},
-		{kind: "double", input: float},
-		{kind: "google.protobuf.FloatValue", input: float},
+		{"double", floatIn, floatOut},
+		{"google.protobuf.FloatValue", floatIn, floatOut},
 		{kind: "google.protobuf.Timestamp", input: `{"type":"string","format":"date-time"}`},
 		{kind: "google.protobuf.NullValue", input: `{"type":"null"}`},
-		{kind: "google.protobuf.Value", input: `{"description":"Any JSON value."}`},
+		{
+			"google.protobuf.Value",
+			`{"description":"Any JSON value.","anyOf":[{"type":"string"},{"type":"number"},{"type":"boolean"},
+				{"type":"object"},{"type":"array","items":{}},{"type":"null"}]}`,
+			`{"description":"Any JSON value."}`,
+		},
 		{kind: "google.protobuf.ListValue", input: `{"type":"array","items":{}}`},
 		{kind: "repeated string", input: `{"type":"array","items":{"type":"string"}}`},
 		{
@@ -89,8 +95,9 @@ func TestProto2(t *testing.T) {
 		extend M { optional string note = 10; }`)
 	wantJSON(t, at(t, schema.Input(r, md), "properties"), `{
 		"e":{"type":"string","enum":["A","B"],"description":"Default: \"B\". A: The first."},
-		"part":{"type":"object","properties":{"on":{"type":"boolean"}},"required":["on"],"additionalProperties":false},
-		"[note]":{"type":"string"}}`)
+		"part":{"type":"object","properties":{"on":{"type":"boolean"}},"required":["on"],"additionalProperties":false}}`)
+	wantJSON(t, at(t, schema.Input(r, md), "patternProperties"), `{"^\\[note\\]$":{"type":"string"}}`)
+	wantJSON(t, at(t, schema.Output(r, md), "properties", "[note]"), `{"type":"string"}`)
 }
 
 func TestWellKnownTypeAtTheRoot(t *testing.T) {
