@@ -1,7 +1,6 @@
 package fromhttp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -62,7 +61,6 @@ type route struct {
 	*service
 	plan       *encode.Plan
 	takesQuery bool
-	hasKeys    bool // the input is an object
 	naming     *naming
 }
 
@@ -84,10 +82,10 @@ func newRoute(s *service, op Operation, in reflect.Type) (*route, error) {
 		service:    s,
 		plan:       plan,
 		takesQuery: slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodDelete}, op.Method),
-		hasKeys:    in.Kind() == reflect.Struct || in.Kind() == reflect.Map,
 	}
 	variables := plan.Path.Variables()
-	if !r.hasKeys && (r.takesQuery || len(variables) > 0) {
+	hasKeys := in.Kind() == reflect.Struct || in.Kind() == reflect.Map
+	if !hasKeys && (r.takesQuery || len(variables) > 0) {
 		return nil, fmt.Errorf("the input %v has no keys for the path or the query; use a struct", in)
 	}
 	r.naming = namingOf(in, map[reflect.Type]*naming{})
@@ -105,85 +103,42 @@ func (r *route) call(ctx context.Context, in any) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	contract := &spec.Contract{Accept: "application/json, */*;q=0.8"}
+	plan := *r.plan
+	plan.Contract = &spec.Contract{Accept: "application/json, */*;q=0.8"}
+	members, _ := sent.(map[string]any)
 	arguments := map[string]json.RawMessage{}
-	if r.hasKeys && len(sent) > 0 {
-		if err := json.Unmarshal(sent, &arguments); err != nil {
-			return nil, err
+	take := func(key string) {
+		arguments[key], _ = json.Marshal(members[key]) // a tree always encodes
+		delete(members, key)
+	}
+	for _, variable := range r.plan.Path.Variables() {
+		plan.Parameters = append(plan.Parameters, parameter(variable, spec.InPath, variable, spec.StyleSimple))
+		if arguments[variable] == nil { // it may stand twice
+			take(variable)
 		}
 	}
-	rest := maps.Clone(arguments)
-	for _, variable := range r.plan.Path.Variables() {
-		contract.Parameters = append(contract.Parameters, parameter(variable, spec.InPath, variable, spec.StyleSimple))
-		delete(rest, variable)
-	}
-	plan := *r.plan
-	plan.Contract = contract
-	if r.takesQuery {
-		contract.Parameters = append(contract.Parameters, r.queryParameters(rest)...)
-		return r.service.call(ctx, &plan, arguments)
-	}
 
-	if r.hasKeys {
-		sent, err = json.Marshal(rest)
-	}
-	if err == nil && len(sent) > 0 {
-		plan.JSONBody, err = json.Marshal(r.naming.inJSONNames(treeOf(sent)))
-	}
-	if err != nil {
-		return nil, err
+	switch {
+	case r.takesQuery:
+		for _, key := range slices.Sorted(maps.Keys(members)) {
+			plan.Parameters = append(plan.Parameters, r.queryParameter(key, members[key]))
+			take(key)
+		}
+	case sent != nil:
+		plan.JSONBody, _ = json.Marshal(r.naming.inJSONNames(sent))
 	}
 	return r.service.call(ctx, &plan, arguments)
 }
 
-func (r *route) queryParameters(arguments map[string]json.RawMessage) []spec.Parameter {
-	var parameters []spec.Parameter
-	for _, key := range slices.Sorted(maps.Keys(arguments)) {
-		style := spec.StyleForm
-		if bytes.HasPrefix(arguments[key], []byte("{")) {
-			style = spec.StyleDeepObject
-		}
-		parameters = append(parameters, parameter(key, spec.InQuery, r.naming.field(key).inQuery, style))
+func (r *route) queryParameter(key string, value any) spec.Parameter {
+	style := spec.StyleForm
+	if _, isObject := value.(map[string]any); isObject {
+		style = spec.StyleDeepObject
 	}
-	return parameters
+	return parameter(key, spec.InQuery, r.naming.field(key).inQuery, style)
 }
 
 func parameter(key string, in spec.Location, name string, style spec.Style) spec.Parameter {
 	encoding := spec.Encoding{Style: style, Explode: in == spec.InQuery}
 	return spec.Parameter{Key: key, Place: spec.Place{In: in, Name: name}, Encoding: encoding}
-}
-
-// decode stores a successful reply in what out points to.
-func (r *reply) decode(out any) error {
-	if anything, ok := out.(*any); ok {
-		*anything = r.value()
-		return nil
-	}
-	if r.isRedirect() {
-		return r.redirectError()
-	}
-	switch out := out.(type) {
-	case *struct{}:
-		return nil
-	case *mcproc.File:
-		*out = r.file()
-		return nil
-	case **mcproc.File:
-		*out = new(r.file())
-		return nil
-	case *string:
-		if !r.isJSON() || json.Unmarshal(r.body, out) != nil {
-			*out = string(r.body)
-		}
-		return nil
-	}
-	if len(r.body) == 0 {
-		return nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(r.body))
-	decoder.UseNumber() // or a large id inside an any would be rounded
-	if err := decoder.Decode(out); err != nil {
-		return fmt.Errorf("fromhttp: %s: the reply is no %v: %w", r.route, reflect.TypeOf(out).Elem(), err)
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package fromhttp_test
 
 import (
+	"encoding/json"
 	"testing"
 	"time"
 
@@ -53,4 +54,14 @@ func TestARoutesReplyIsDecodedIntoItsOutput(t *testing.T) {
 		route := fromhttp.Route[struct{}, ticket](answering(h.status, h.body), "GET", "/t", nil, ticketOptions)
 		wantEqual(t, outcome(call(t, connect(t, mcproc.Router{"p": route}), "p", `{}`)), want)
 	}
+}
+
+func TestARoutesReplyKeepsItsNumbersAndTakesAnyCase(t *testing.T) {
+	type out struct {
+		Extra  map[string]any
+		Amount json.Number
+	}
+	h := answering(200, `{"extra":{"ids":[9007199254740993]},"AMOUNT":1.10}`)
+	session := connect(t, mcproc.Router{"p": fromhttp.Route[struct{}, out](h, "GET", "/", nil)})
+	wantEqual(t, outcome(call(t, session, "p", `{}`)), `{"Extra":{"ids":[9007199254740993]},"Amount":1.10}`)
 }

@@ -15,7 +15,7 @@ import (
 //
 // Encoding the Go value would not do: it adds zeros that nobody sent, and omitempty
 // drops a false that somebody did.
-func (r *route) sentInput(ctx context.Context, in any) (json.RawMessage, error) {
+func (r *route) sentInput(ctx context.Context, in any) (tree any, err error) {
 	call := callIn(ctx)
 	checked, err := call.CheckedInput(ctx)
 	if err != nil || len(checked) == 0 {
@@ -36,7 +36,7 @@ func (r *route) sentInput(ctx context.Context, in any) (json.RawMessage, error) 
 			members[key] = inTimeFormat(member, r.naming.field(key).timeFormat)
 		}
 	}
-	return json.Marshal(sent)
+	return sent, nil
 }
 
 // inTimeFormat writes a time, or a list of them, as Gin's tag time_format asks.
