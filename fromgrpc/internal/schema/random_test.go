@@ -108,13 +108,15 @@ func (f filler) wellKnown(name protoreflect.FullName) proto.Message {
 		return &timestamppb.Timestamp{Seconds: pick[int64](f, -62135596800, 0, 253402300799), Nanos: pick[int32](f, 0, 1, 5e8)}
 	case "google.protobuf.Duration":
 		sign := pick[int32](f, 1, -1)
-		return &durationpb.Duration{Seconds: int64(sign) * pick[int64](f, 0, 1, 315576000000), Nanos: sign * pick[int32](f, 0, 1)}
+		seconds := pick[int64](f, 0, 1, 315576000000)
+		return &durationpb.Duration{Seconds: int64(sign) * seconds, Nanos: sign * pick[int32](f, 0, 1)}
 	case "google.protobuf.FieldMask":
 		return &fieldmaskpb.FieldMask{Paths: pick(f, nil, []string{"a"}, []string{"first_name", "home.zip_code"})}
 	case "google.protobuf.Value":
 		return must(structpb.NewValue(pick[any](f, nil, "", "null", 1.5, true, []any{nil}, map[string]any{"a": nil})))
 	case "google.protobuf.Any":
-		held := pick(f, f.wellKnown("google.protobuf.Duration"), f.wellKnown("google.protobuf.Value"), proto.Message(&emptypb.Empty{}))
+		var nothing proto.Message = &emptypb.Empty{}
+		held := pick(f, f.wellKnown("google.protobuf.Duration"), f.wellKnown("google.protobuf.Value"), nothing)
 		return pick(f, must(anypb.New(held)), &anypb.Any{})
 	}
 	return nil

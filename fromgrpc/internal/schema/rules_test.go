@@ -100,7 +100,8 @@ func TestFieldRules(t *testing.T) {
 		{"google.protobuf.Int32Value", `int32: {gt: 0, lte: 9}`, optional, `{"type":"integer","minimum":1,"maximum":9}`},
 		{
 			"int32", `int32: {gt: 9, lte: 0}`, optional,
-			`{"type":"integer","minimum":-2147483648,"maximum":2147483647,"description":"Must be at most 0 or greater than 9."}`,
+			`{"type":"integer","minimum":-2147483648,"maximum":2147483647,
+				"description":"Must be at most 0 or greater than 9."}`,
 		},
 		{
 			"int64", `int64: {gte: 9007199254740993}`, required,
@@ -120,7 +121,8 @@ func TestFieldRules(t *testing.T) {
 			`{"type":"array","minItems":1,"uniqueItems":true,"items":{"type":"string","maxLength":3}}`,
 		},
 		{
-			"map<string, string>", `map: {max_pairs: 2, keys: {string: {min_len: 1}}, values: {string: {email: true}}}`, optional,
+			"map<string, string>",
+			`map: {max_pairs: 2, keys: {string: {min_len: 1}}, values: {string: {email: true}}}`, optional,
 			`{"type":"object","maxProperties":2,"propertyNames":{"type":"string","minLength":1},
 				"additionalProperties":{"type":"string","format":"email"}}`,
 		},

@@ -34,7 +34,8 @@ func TestFieldKinds(t *testing.T) {
 		{kind: "repeated string", input: `{"type":"array","items":{"type":"string"}}`},
 		{
 			"map<uint64, bool>",
-			`{"type":"object","additionalProperties":{"type":"boolean"},"propertyNames":{"type":"string","pattern":"^[0-9]+$"}}`,
+			`{"type":"object","additionalProperties":{"type":"boolean"},
+				"propertyNames":{"type":"string","pattern":"^[0-9]+$"}}`,
 			`{"type":"object","additionalProperties":{"type":"boolean"}}`,
 		},
 		{

@@ -260,8 +260,12 @@ func bounds(rules ruleSet) constraints {
 	var all constraints
 	for _, b := range []*bound{lower, upper} {
 		if b != nil {
-			sentence := "Must be " + b.words() + "."
-			all = append(all, constraint{sentence: sentence, keywords: b.keywords(), admits: b.admits, refusesZero: !b.admits(0)})
+			all = append(all, constraint{
+				sentence:    "Must be " + b.words() + ".",
+				keywords:    b.keywords(),
+				admits:      b.admits,
+				refusesZero: !b.admits(0),
+			})
 		}
 	}
 	return all
