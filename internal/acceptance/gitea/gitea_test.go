@@ -3,7 +3,6 @@ package gitea
 import (
 	"encoding/base64"
 	"maps"
-	"net/http/httptest"
 	"net/http/httputil"
 	"reflect"
 	"slices"
@@ -14,8 +13,11 @@ import (
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/fromhttp"
+	"github.com/mcproc/mcproc/internal/acceptance/caller"
 	"github.com/mcproc/mcproc/mcproctest"
 )
+
+type object = map[string]any
 
 const (
 	filePath = "docs/launch plans/é 100%.md"
@@ -29,13 +31,7 @@ func serveMCP(t *testing.T, gitea *service) string {
 	router := fromhttp.OpenAPI(httputil.NewSingleHostReverseProxy(gitea.url), gitea.document, &fromhttp.Options{
 		AllowSlash: func(_ fromhttp.Operation, parameter string) bool { return parameter == "filepath" },
 	})
-	server := mcp.NewServer(&mcp.Implementation{Name: "gitea", Version: version}, nil)
-	if err := mcproc.NewRegistrar(router, nil).Register(server, t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	web := httptest.NewServer(mcproc.NewHandler(server, nil))
-	t.Cleanup(web.Close)
-	return web.URL
+	return caller.Serve(t, router)
 }
 
 func TestGitea(t *testing.T) {
@@ -46,9 +42,9 @@ func TestGitea(t *testing.T) {
 	for _, revision := range []string{mcproctest.Legacy, mcproctest.Modern} {
 		t.Run(revision, func(t *testing.T) {
 			s := story{
-				alice:    connect(t, endpoint, revision, token(gitea.tokens["alice"])),
-				bob:      connect(t, endpoint, revision, token(gitea.tokens["bob"])),
-				stranger: connect(t, endpoint, revision, ""),
+				alice:    caller.Connect(t, endpoint, revision, caller.Authorization("token "+gitea.tokens["alice"])),
+				bob:      caller.Connect(t, endpoint, revision, caller.Authorization("token "+gitea.tokens["bob"])),
+				stranger: caller.Connect(t, endpoint, revision, ""),
 				repo:     "plans-" + revision,
 			}
 			// Each step builds on those before it.
@@ -90,17 +86,17 @@ func (s story) inRepo(args object) object {
 
 func (s story) makeRepository(t *testing.T) {
 	args := object{"body": object{"name": s.repo, "private": true, "auto_init": true}}
-	repo := call[object](t, s.alice, "createCurrentUserRepo", args)
+	repo := caller.Call[object](t, s.alice, "createCurrentUserRepo", args)
 	if repo["full_name"] != "alice/"+s.repo || repo["private"] != true {
 		t.Errorf("got %v, want a private repository of Alice's", repo)
 	}
-	refused(t, mcproc.CodeConflict, s.alice, "createCurrentUserRepo", args)
+	caller.Refused(t, mcproc.CodeConflict, s.alice, "createCurrentUserRepo", args)
 }
 
 // openIssue sets every field that an edit could wipe by sending its zero value.
 func (s story) openIssue(t *testing.T) {
-	milestone := call[object](t, s.alice, "issueCreateMilestone", s.inRepo(object{"body": object{"title": "Spring"}}))
-	issue := call[object](t, s.alice, "issueCreateIssue", s.inRepo(object{"body": object{
+	milestone := caller.Call[object](t, s.alice, "issueCreateMilestone", s.inRepo(object{"body": object{"title": "Spring"}}))
+	issue := caller.Call[object](t, s.alice, "issueCreateIssue", s.inRepo(object{"body": object{
 		"title":     "Launch",
 		"body":      "Pick a day & a <place>.",
 		"assignees": []string{"alice"},
@@ -122,9 +118,9 @@ func (s story) openIssue(t *testing.T) {
 
 func (s story) editIssue(t *testing.T) {
 	first := s.inRepo(object{"index": 1})
-	want := call[object](t, s.alice, "issueGetIssue", first)
-	call[object](t, s.alice, "issueEditIssue", s.inRepo(object{"index": 1, "body": object{"title": "Launch in March"}}))
-	got := call[object](t, s.alice, "issueGetIssue", first)
+	want := caller.Call[object](t, s.alice, "issueGetIssue", first)
+	caller.Call[object](t, s.alice, "issueEditIssue", s.inRepo(object{"index": 1, "body": object{"title": "Launch in March"}}))
+	got := caller.Call[object](t, s.alice, "issueGetIssue", first)
 
 	want["title"] = "Launch in March"
 	want["updated_at"] = got["updated_at"]
@@ -135,13 +131,15 @@ func (s story) editIssue(t *testing.T) {
 
 func (s story) readFile(t *testing.T) {
 	content := base64.StdEncoding.EncodeToString([]byte(fileText))
-	call[object](t, s.alice, "repoCreateFile", s.inRepo(object{"filepath": filePath, "body": object{"content": content}}))
+	caller.Call[object](t, s.alice, "repoCreateFile", s.inRepo(object{
+		"filepath": filePath, "body": object{"content": content},
+	}))
 
 	file := s.inRepo(object{"filepath": filePath, "ref": "main"})
-	if got := call[object](t, s.alice, "repoGetContents", file); got["path"] != filePath || got["content"] != content {
+	if got := caller.Call[object](t, s.alice, "repoGetContents", file); got["path"] != filePath || got["content"] != content {
 		t.Errorf("got %v, want the file at %q", got, filePath)
 	}
-	if got := call[string](t, s.alice, "repoGetRawFile", file); got != fileText {
+	if got := caller.Call[string](t, s.alice, "repoGetRawFile", file); got != fileText {
 		t.Errorf("the raw file is %q, want %q", got, fileText)
 	}
 }
@@ -149,7 +147,7 @@ func (s story) readFile(t *testing.T) {
 // attachFile sends a multipart body.
 func (s story) attachFile(t *testing.T) {
 	args := s.inRepo(object{"index": 1, "name": "plan.txt", "body": object{"attachment": []byte(fileText)}})
-	got := call[object](t, s.alice, "issueCreateIssueAttachment", args)
+	got := caller.Call[object](t, s.alice, "issueCreateIssueAttachment", args)
 	if got["name"] != "plan.txt" || got["size"] != float64(len(fileText)) {
 		t.Errorf("got %v, want plan.txt of %d bytes", got, len(fileText))
 	}
@@ -165,37 +163,37 @@ func (s story) othersSeeNothing(t *testing.T) {
 		"repoGetRawFile":  s.inRepo(object{"filepath": filePath}),
 	}
 	for tool, args := range calls {
-		call[any](t, s.alice, tool, args)
-		refused(t, mcproc.CodeNotFound, s.bob, tool, args)
-		refused(t, mcproc.CodeNotFound, s.stranger, tool, args)
+		caller.Call[any](t, s.alice, tool, args)
+		caller.Refused(t, mcproc.CodeNotFound, s.bob, tool, args)
+		caller.Refused(t, mcproc.CodeNotFound, s.stranger, tool, args)
 	}
-	refused(t, mcproc.CodeUnauthorized, s.stranger, "userGetCurrent", object{})
+	caller.Refused(t, mcproc.CodeUnauthorized, s.stranger, "userGetCurrent", object{})
 
 	type found struct {
 		Data []object `json:"data"`
 	}
-	for name, caller := range map[string]*mcp.ClientSession{"Alice": s.alice, "Bob": s.bob, "a stranger": s.stranger} {
-		repos := call[found](t, caller, "repoSearch", object{"q": s.repo}).Data
+	for name, session := range map[string]*mcp.ClientSession{"Alice": s.alice, "Bob": s.bob, "a stranger": s.stranger} {
+		repos := caller.Call[found](t, session, "repoSearch", object{"q": s.repo}).Data
 		sees := slices.ContainsFunc(repos, func(repo object) bool { return repo["name"] == s.repo })
-		if sees != (caller == s.alice) {
+		if sees != (session == s.alice) {
 			t.Errorf("the search of %s found %v", name, repos)
 		}
 	}
 }
 
 func (s story) pathsStayPut(t *testing.T) {
-	refused(t, mcproc.CodeBadRequest, s.alice, "repoGetRawFile", s.inRepo(object{"filepath": "../issues/1"}))
-	refused(t, mcproc.CodeBadRequest, s.alice, "repoGet", object{"owner": "alice", "repo": s.repo + "/issues"})
+	caller.Refused(t, mcproc.CodeBadRequest, s.alice, "repoGetRawFile", s.inRepo(object{"filepath": "../issues/1"}))
+	caller.Refused(t, mcproc.CodeBadRequest, s.alice, "repoGet", object{"owner": "alice", "repo": s.repo + "/issues"})
 	// GET /users/search is another operation than GET /users/{username}.
-	refused(t, mcproc.CodeBadRequest, s.alice, "userGet", object{"username": "search"})
+	caller.Refused(t, mcproc.CodeBadRequest, s.alice, "userGet", object{"username": "search"})
 }
 
 func (s story) callAtOnce(t *testing.T) {
 	var callers sync.WaitGroup
-	for name, caller := range map[string]*mcp.ClientSession{"alice": s.alice, "bob": s.bob} {
+	for name, session := range map[string]*mcp.ClientSession{"alice": s.alice, "bob": s.bob} {
 		for range 5 {
 			callers.Go(func() {
-				user, err := mcproctest.Call[object](t, caller, "userGetCurrent", object{})
+				user, err := mcproctest.Call[object](t, session, "userGetCurrent", object{})
 				if err != nil || user["login"] != name {
 					t.Errorf("%s was served as %v, with the error %v", name, user["login"], err)
 				}
@@ -207,6 +205,6 @@ func (s story) callAtOnce(t *testing.T) {
 
 // deleteRepository gets a reply with no body.
 func (s story) deleteRepository(t *testing.T) {
-	call[any](t, s.alice, "repoDelete", s.inRepo(nil))
-	refused(t, mcproc.CodeNotFound, s.alice, "repoGet", s.inRepo(nil))
+	caller.Call[any](t, s.alice, "repoDelete", s.inRepo(nil))
+	caller.Refused(t, mcproc.CodeNotFound, s.alice, "repoGet", s.inRepo(nil))
 }
