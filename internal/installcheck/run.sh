@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
 # Installs the checkout's last commit as a user does: with go get, from a git URL,
-# into a new module elsewhere. Then it generates doc comments and lists the tools.
+# into new modules elsewhere. Each runs a program from testdata.
 set -euo pipefail
 
 root=github.com/mcproc/mcproc
-libraries=("$root") # every module that users import
-tools=("$root/cmd/mcprocdoc")
 
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -32,22 +30,42 @@ GOPROXY="file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)"
 GOFLAGS="$(go env GOFLAGS) -modcacherw -trimpath"
 export GOPROXY GOFLAGS GOMODCACHE=$work/modules
 
-mkdir "$work/service"
-cp "$here"/testdata/*.go "$work/service"
-cd "$work/service"
-go mod init example.com/service
-go get "${libraries[@]/%/@$commit}"
-go get -tool "${tools[@]/%/@$commit}"
+# new_module NAME MODULE... enters a new module, which has the program testdata/NAME
+# and requires the modules.
+new_module() {
+  local name=$1
+  shift
+  cp -R "$here/testdata/$name" "$work/$name"
+  cd "$work/$name"
+  go mod init "example.com/$name"
+  go get "${@/%/@$commit}"
+}
+
+# prints TEXT... runs the program, and fails unless it prints each text.
+prints() {
+  local printed want
+  printed=$(go run .)
+  for want in "$@"; do
+    if [[ $printed != *"$want"* ]]; then
+      echo "$PWD did not print $want: $printed" >&2
+      exit 1
+    fi
+  done
+}
+
+new_module native "$root"
+go get -tool "$root/cmd/mcprocdoc@$commit"
 go mod tidy
 go generate
 go tool mcprocdoc -check
-go build "${libraries[@]}"
+prints '"description":"Welcomes a guest."' '"description":"What the guest is called."'
+if grep -E 'grpc|protobuf|genproto' go.mod go.sum; then
+  echo "A user of the root module alone must not inherit those modules." >&2
+  exit 1
+fi
+echo "ok: the root and mcprocdoc install from a git URL, with no gRPC, and tools/list has the doc comments"
 
-listed=$(go run .)
-for want in '"description":"Welcomes a guest."' '"description":"What the guest is called."'; do
-  if [[ $listed != *"$want"* ]]; then
-    echo "tools/list lacks $want: $listed" >&2
-    exit 1
-  fi
-done
-echo "ok: installed from a git URL, and tools/list has the doc comments"
+new_module grpc "$root" "$root/fromgrpc"
+go mod tidy
+prints '"username":"Hello, Ada"'
+echo "ok: fromgrpc installs from a git URL, and a gRPC method answers as a tool"
