@@ -16,7 +16,7 @@ import (
 func main() {
 	rounds := flag.Int("rounds", 41, "how many turns each contender gets")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
-	only := flag.String("only", "", "run one of: call, register, perrequest, list, nested, imported, growth")
+	only := flag.String("only", "", "run one of: call, register, perrequest, list, nested, imported, grpc, growth")
 	flag.Parse()
 	if *profile != "" {
 		file, err := os.Create(*profile)
@@ -43,6 +43,7 @@ var benchmarks = []struct {
 	{"list", listing},
 	{"nested", nestedInput},
 	{"imported", imported},
+	{"grpc", importedGRPC},
 	{"growth", growth},
 }
 
