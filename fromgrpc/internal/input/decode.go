@@ -23,11 +23,13 @@ func Decode(r *registry.Registry, checked json.RawMessage, into proto.Message) [
 	// Values that came as params have not been normalized, and the input check
 	// drops no OUTPUT_ONLY field inside an Any.
 	md := into.ProtoReflect().Descriptor()
-	normal, ok := normalize(r, md, checked)
+	var masks maskStore
+	normal, ok := normalize(r, md, checked, &masks)
 	if !ok {
 		return []mcproc.Issue{newIssue(nil, fmt.Sprintf("must be JSON with at most %d levels of nesting", maxDepth))}
 	}
 	if options.Unmarshal(normal, into) == nil {
+		masks.restore(into.ProtoReflect())
 		return nil
 	}
 

@@ -13,6 +13,7 @@ import (
 
 const (
 	anyName   = "google.protobuf.Any"
+	maskName  = "google.protobuf.FieldMask"
 	valueName = "google.protobuf.Value"
 	nullName  = "google.protobuf.NullValue"
 
@@ -89,7 +90,7 @@ var messageForms = map[protoreflect.FullName]*form{
 		advice: `a duration of at most 10,000 years, such as "1.5s" or "1h30m"`,
 		repair: looseDuration,
 	},
-	"google.protobuf.FieldMask": {
+	maskName: {
 		sample: new(fieldmaskpb.FieldMask),
 		advice: `field names with commas between them, such as "title,author.displayName"`,
 		repair: looseMask,

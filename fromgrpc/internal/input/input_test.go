@@ -2,12 +2,15 @@ package input
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -160,6 +163,27 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestDecodeMasksThatProtojsonRefuses(t *testing.T) {
+	r, task := load(t, false)
+	for mask, want := range map[string]string{
+		`"*"`:                            `paths:"*"`,
+		`"address_line_1, displayName"`:  `paths:"address_line_1" paths:"display_name"`,
+		`["sub_tasks.*.due","by_id.12"]`: `paths:"sub_tasks.*.due" paths:"by_id.12"`,
+	} {
+		sent := fmt.Sprintf(`{"mask":"m1","subTasks":[{"mask":%[1]s},{"mask":""}],"byName":{"a":{"parent":{"mask":%[1]s}}}}`, mask)
+		text := fmt.Sprintf(`mask{paths:"m1"} sub_tasks{mask{%[1]s}} sub_tasks{mask{}}
+			by_name{key:"a" value{parent{mask{%[1]s}}}}`, want)
+		wanted := r.NewMessage(task)
+		if err := prototext.Unmarshal([]byte(text), wanted); err != nil {
+			t.Fatal(err)
+		}
+		got := r.NewMessage(task)
+		if issues := Decode(r, Normalize(r, task, []byte(sent)), got); issues != nil || !proto.Equal(got, wanted) {
+			t.Errorf("%s gave %v, %s", mask, got, messages(issues))
+		}
+	}
+}
+
 func TestDecodeAdvice(t *testing.T) {
 	r, task := load(t, false)
 	const base64 = `must be a string in base64, such as "aGk=" for "hi"`
@@ -241,5 +265,32 @@ func TestIssuesOfProtovalidate(t *testing.T) {
 	const want = "subTasks[0].displayName: is too short\nbyId.-1: the key is not valid: must be positive\ntask.dates"
 	if got := messages(Issues(r, task, detail)); got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+// FuzzDecode checks that normalizing keeps JSON valid, and that a refusal finds its cause.
+func FuzzDecode(f *testing.F) {
+	r, task := load(f, false)
+	f.Add(`{"extra":{"@type":"t.Task","mask":["a_b"],"colours":"[1]"},"by_id":{"1":""},"big":1e3,"due":"2026-03-01"}`)
+	f.Add(`{"parent":"{\"wait\":\"5m\",\"mask\":\"*\"}","mask":{"paths":"a"},"old":{"old_id":""},"free":{"a":[null]}}`)
+	f.Fuzz(func(t *testing.T, sent string) {
+		normal := Normalize(r, task, []byte(sent))
+		if json.Valid([]byte(sent)) != json.Valid(normal) {
+			t.Fatalf("%s became %s", sent, normal)
+		}
+		// Repeated keys never get as far as Decode.
+		advice := messages(Decode(r, normal, r.NewMessage(task)))
+		if jsontext.Value(normal).IsValid() && advice == "the input is not a valid t.Task" {
+			t.Fatalf("no cause was found in %s", normal)
+		}
+	})
+}
+
+func BenchmarkNormalize(b *testing.B) {
+	r, task := load(b, false)
+	arguments := []byte(`{"displayName":"Write the manual","colour":"RED","big":"5","done":true}`)
+	b.ReportAllocs()
+	for b.Loop() {
+		Normalize(r, task, arguments)
 	}
 }

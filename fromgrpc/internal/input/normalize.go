@@ -16,16 +16,17 @@ import (
 // in use, no OUTPUT_ONLY field, and each value in protojson's form. What it cannot read
 // it leaves for the input check to refuse. If nothing changes it returns arguments itself.
 func Normalize(r *registry.Registry, md protoreflect.MessageDescriptor, arguments json.RawMessage) json.RawMessage {
-	normal, _ := normalize(r, md, arguments)
+	normal, _ := normalize(r, md, arguments, nil)
 	return normal
 }
 
-// normalize also reports whether it could read all of arguments.
-func normalize(r *registry.Registry, md protoreflect.MessageDescriptor, arguments []byte) ([]byte, bool) {
+// normalize also reports whether it could read all of arguments. masks may be nil.
+func normalize(r *registry.Registry, md protoreflect.MessageDescriptor, arguments []byte, masks *maskStore) ([]byte, bool) {
 	n := normalizer{
 		registry:       r,
 		in:             newReader(arguments, 0),
 		out:            make([]byte, 0, len(arguments)),
+		masks:          masks,
 		embeddedBudget: 1<<20 + 4*len(arguments),
 	}
 	n.message(md)
@@ -44,6 +45,7 @@ type normalizer struct {
 	in       *reader
 	out      []byte
 	changes  int
+	masks    *maskStore // if set, it takes the field masks
 
 	// embeddedBudget is how many more bytes of JSON inside strings may be read.
 	embeddedBudget int
@@ -92,6 +94,8 @@ func (n *normalizer) object(member func(key []byte)) {
 
 func (n *normalizer) message(md protoreflect.MessageDescriptor) {
 	switch form := messageForms[md.FullName()]; {
+	case md.FullName() == maskName && n.masks != nil && !n.inAny:
+		n.repaired(n.masks.keep)
 	case form != nil:
 		n.leaf(form)
 	case n.holdsEmbedded("{"):

@@ -57,8 +57,9 @@ func clip(s string, n int) string {
 
 // excerpt describes a caller's value. It shows no part of an object or a list, which may hold a secret.
 func excerpt(literal []byte) string {
-	switch text := clip(textOf(literal), excerptLength); {
-	case strings.HasPrefix(text, "{") && isString(literal), strings.HasPrefix(text, "[") && isString(literal):
+	text := clip(textOf(literal), excerptLength)
+	switch {
+	case isString(literal) && strings.ContainsAny(text, "{["): // JSON in a string, perhaps
 		return "a string"
 	case strings.HasPrefix(text, "{"):
 		return "an object"
