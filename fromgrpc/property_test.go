@@ -85,6 +85,7 @@ func newMirror(t *testing.T, opts *fromgrpc.Options) *mirror {
 	return m
 }
 
+//nolint:revive // grpc sets the order of the parameters
 func (m *mirror) echo(_ any, _ context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
 	request := dynamicpb.NewMessage(m.request)
 	if err := decode(request); err != nil {
