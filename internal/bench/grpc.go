@@ -22,7 +22,7 @@ func importedGRPC(rounds int) {
 	searchpb.RegisterCatalogServer(server, service)
 
 	const tool = "Catalog_Search"
-	procedure := mcproc.Router{tool: mcproc.NewProcedure(search)}
+	procedure := mcproc.Router{tool: mcproc.NewProcedure(search, mcproc.Meta{Description: description})}
 	method := mcproc.Router{tool: fromgrpc.Unary(service.Search, nil)}
 
 	for _, revision := range []string{legacy, modern} {
