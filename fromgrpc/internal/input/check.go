@@ -227,6 +227,9 @@ func (c *checker) leaf(form *form) {
 }
 
 func fits(form *form, literal []byte) bool {
+	if form == bytesForm && isStrayText(literal) {
+		return false
+	}
 	return protojson.Unmarshal(literal, form.sample.ProtoReflect().New().Interface()) == nil
 }
 

@@ -16,25 +16,25 @@ import (
 // wrong with them.
 func Decode(r *registry.Registry, checked json.RawMessage, into proto.Message) []mcproc.Issue {
 	options := protojson.UnmarshalOptions{Resolver: r}
-	if !mayHoldAny(checked) && options.Unmarshal(checked, into) == nil {
+	md := into.ProtoReflect().Descriptor()
+	if !mayHoldAny(checked) && !r.MayHoldBytes(md) && options.Unmarshal(checked, into) == nil {
 		return nil
 	}
 
 	// Values that came as params have not been normalized, and the input check
 	// drops no OUTPUT_ONLY field inside an Any.
-	md := into.ProtoReflect().Descriptor()
 	var masks maskStore
-	normal, ok := normalize(r, md, checked, &masks)
-	if !ok {
+	normal := normalize(r, md, checked, &masks)
+	if !normal.complete {
 		return []mcproc.Issue{newIssue(nil, fmt.Sprintf("must be JSON with at most %d levels of nesting", maxDepth))}
 	}
-	if options.Unmarshal(normal, into) == nil {
+	if !normal.strayText && options.Unmarshal(normal.json, into) == nil {
 		masks.restore(into.ProtoReflect())
 		return nil
 	}
 
 	// protojson's error has no path, and may quote a secret.
-	c := checker{registry: r, in: newReader(normal, 0)}
+	c := checker{registry: r, in: newReader(normal.json, 0)}
 	c.message(md)
 	if len(c.issues) == 0 {
 		c.refuse("is not a valid " + string(md.FullName()))

@@ -148,6 +148,9 @@ func TestDecode(t *testing.T) {
 	for sent, clean := range map[string]string{
 		`{"big":"5"}`:                  `{"big":5}`,
 		`{"wait":"5m","colour":"red"}`: `{"wait":"300s","colour":"RED"}`,
+		`{"blob":"aGk"}`:               `{"blob":"aGk="}`,
+		`{"blob":"-_8"}`:               `{"blob":"+/8="}`,
+		`{"blob":"aGkh\r\n\r\naGk="}`:  `{"blob":"aGkhaGk="}`,
 
 		`{"extra":{"@type":"t.Task","etag":"x"}}`:      `{"extra":{"@type":"t.Task"}}`,
 		`{"extra":{"\u0040type":"t.Task","etag":"x"}}`: `{"extra":{"@type":"t.Task"}}`,
@@ -201,6 +204,9 @@ func TestDecodeAdvice(t *testing.T) {
 		{`{"colour":"pink"}`, `colour: must be one of "COLOUR_UNSPECIFIED", "RED", "BLUE", got "pink"`},
 		{`{"byId":{"x":""}}`, `byId.x: the key must be a whole number from -2147483648 to 2147483647`},
 		{`{"byId":{"1":"","01":""}}`, `byId.01: the key is sent twice; send it once`},
+		{`{"blob":"bar"}`, `blob: ` + base64 + `, got "bar"`},
+		{`{"subTasks":[{"blob":"orange"}]}`, `subTasks[0].blob: ` + base64 + `, got "orange"`},
+		{`{"extra":{"@type":"google.protobuf.BytesValue","value":"bar"}}`, `extra.value: ` + base64 + `, got "bar"`},
 		{`{"pin":"hunter2!"}`, `pin: ` + base64},
 		{`{"pins":{"1234":"hunter2!"}}`, `pins: ` + base64},
 		{`{"parent":"{\"pin\":\"hunter2"}`, `parent: must be an object, got a string`},

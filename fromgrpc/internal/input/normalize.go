@@ -16,12 +16,18 @@ import (
 // in use, no OUTPUT_ONLY field, and each value in protojson's form. What it cannot read
 // it leaves for the input check to refuse. If nothing changes it returns arguments itself.
 func Normalize(r *registry.Registry, md protoreflect.MessageDescriptor, arguments json.RawMessage) json.RawMessage {
-	normal, _ := normalize(r, md, arguments, nil)
-	return normal
+	return normalize(r, md, arguments, nil).json
 }
 
-// normalize also reports whether it could read all of arguments. masks may be nil.
-func normalize(r *registry.Registry, md protoreflect.MessageDescriptor, arguments []byte, masks *maskStore) ([]byte, bool) {
+// normalized is the outcome of one pass.
+type normalized struct {
+	json      []byte
+	complete  bool // whether all of the arguments could be read
+	strayText bool // whether plain text stands where base64 belongs
+}
+
+// normalize is Normalize for Decode. masks may be nil.
+func normalize(r *registry.Registry, md protoreflect.MessageDescriptor, arguments []byte, masks *maskStore) normalized {
 	n := normalizer{
 		registry:       r,
 		in:             newReader(arguments, 0),
@@ -31,12 +37,12 @@ func normalize(r *registry.Registry, md protoreflect.MessageDescriptor, argument
 	}
 	n.message(md)
 	if !n.in.finished() {
-		return arguments, false
+		return normalized{json: arguments}
 	}
 	if n.changes == 0 {
-		return arguments, true
+		n.out = arguments
 	}
-	return n.out, true
+	return normalized{json: n.out, complete: true, strayText: n.strayText}
 }
 
 // A normalizer's methods each read one value from in, and write it to out.
@@ -52,6 +58,8 @@ type normalizer struct {
 	// inAny is set inside an Any. No schema describes that, so the coercions that
 	// package mcproc makes elsewhere are made here.
 	inAny bool
+	// strayText is set once isStrayText holds for a value of a bytes field.
+	strayText bool
 }
 
 func (n *normalizer) copy() { n.out = append(n.out, n.in.read()...) }
@@ -197,6 +205,10 @@ func (n *normalizer) leaf(form *form) {
 	switch {
 	case form.repair != nil:
 		n.repaired(form.repair)
+	case form == bytesForm:
+		literal := n.in.read()
+		n.strayText = n.strayText || isStrayText(literal)
+		n.out = append(n.out, literal...)
 	case n.inAny && form == stringForm && n.in.peek() == '0':
 		literal := n.in.read()
 		n.writeString(string(literal), literal)

@@ -109,6 +109,22 @@ func (r *Registry) mayHoldSecret(md protoreflect.MessageDescriptor) bool {
 	return found
 }
 
+// MayHoldBytes reports whether a message leads to a bytes field, or may do so by an extension.
+func (r *Registry) MayHoldBytes(md protoreflect.MessageDescriptor) bool {
+	if known, ok := r.binary.Load(md); ok {
+		return known.(bool)
+	}
+	found := false
+	for part := range Reached(md) {
+		found = found || part.ExtensionRanges().Len() > 0
+		for i := range part.Fields().Len() {
+			found = found || part.Fields().Get(i).Kind() == protoreflect.BytesKind
+		}
+	}
+	r.binary.Store(md, found)
+	return found
+}
+
 // Reached returns the set of the messages, and of all that their fields lead to.
 func Reached(roots ...protoreflect.MessageDescriptor) map[protoreflect.MessageDescriptor]bool {
 	reached := map[protoreflect.MessageDescriptor]bool{}

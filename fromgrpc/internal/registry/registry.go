@@ -29,6 +29,7 @@ type Registry struct {
 
 	behaviours sync.Map // protoreflect.FieldDescriptor to behaviour
 	secretive  sync.Map // protoreflect.MessageDescriptor to bool
+	binary     sync.Map // the same
 }
 
 // New returns a registry. descriptorSet is a FileDescriptorSet, and may be empty.

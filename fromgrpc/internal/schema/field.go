@@ -76,7 +76,12 @@ func (b *builder) scalar(kind protoreflect.Kind, with constraints) *node {
 	case formBoolean:
 		return with.apply(typed("boolean"))
 	case formBytes:
-		return with.apply(typed("string").set("contentEncoding", "base64"))
+		n := typed("string").set("contentEncoding", "base64")
+		if b.isInput {
+			// Not every client shows a model that keyword, and a word such as "name" passes for base64.
+			n.say("In base64, also if it is text.")
+		}
+		return with.apply(n)
 	case formInteger:
 		return with.apply(b.integer(kind))
 	case formLongInteger:

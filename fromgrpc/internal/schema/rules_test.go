@@ -94,7 +94,7 @@ func TestFieldRules(t *testing.T) {
 		},
 		{
 			"bytes", `bytes: {max_len: 4}`, optional,
-			`{"type":"string","contentEncoding":"base64","description":"Must have at most 4 bytes."}`,
+			`{"type":"string","contentEncoding":"base64","description":"In base64, also if it is text. Must have at most 4 bytes."}`,
 		},
 		{"int32", `int32: {gt: 0, lte: 9}`, required, `{"type":"integer","minimum":1,"maximum":9}`},
 		{"google.protobuf.Int32Value", `int32: {gt: 0, lte: 9}`, optional, `{"type":"integer","minimum":1,"maximum":9}`},

@@ -15,7 +15,11 @@ func TestFieldKinds(t *testing.T) {
 	tests := []struct{ kind, input, output string }{
 		{kind: "string", input: `{"type":"string"}`},
 		{kind: "bool", input: `{"type":"boolean"}`},
-		{kind: "bytes", input: `{"type":"string","contentEncoding":"base64"}`},
+		{
+			"bytes",
+			`{"type":"string","contentEncoding":"base64","description":"In base64, also if it is text."}`,
+			`{"type":"string","contentEncoding":"base64"}`,
+		},
 		{"sint32", `{"type":"integer","minimum":-2147483648,"maximum":2147483647}`, `{"type":"integer"}`},
 		{"fixed32", `{"type":"integer","minimum":0,"maximum":4294967295}`, `{"type":"integer"}`},
 		{kind: "int64", input: `{"type":"string","pattern":"^-?[0-9]+$"}`},
