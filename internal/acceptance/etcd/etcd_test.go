@@ -158,6 +158,7 @@ func (s store) errors(t *testing.T) {
 		says string
 	}{
 		{"KV_Put", object{"value": []byte("v")}, mcproc.CodeBadRequest, "key is not provided"},
+		{"KV_Put", object{"key": s.key("a"), "value": "bar"}, mcproc.CodeBadRequest, "base64"},
 		{"Lease_LeaseRevoke", object{"ID": "1"}, mcproc.CodeNotFound, "lease not found"},
 		{
 			"KV_Txn", object{"success": []object{{"requestPut": s.put("a", "b"), "requestRange": object{"key": s.key("a")}}}},
