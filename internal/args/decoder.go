@@ -49,6 +49,8 @@ type Decoder struct {
 	rules *rules.Plan
 	costs costs
 
+	hidesMembers bool // see members.go
+
 	judges sync.Map // *shape.Shape to *judge
 }
 
@@ -58,7 +60,7 @@ func NewDecoder(document json.RawMessage, opts Options) (*Decoder, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	d := &Decoder{opts: opts, costs: costsOf(opts.Shape)}
+	d := &Decoder{opts: opts, costs: costsOf(opts.Shape), hidesMembers: mayHideMembers(opts)}
 	p := planner{Decoder: d, nodes: map[nodeKey]*node{}}
 	d.root = p.node(compiled, opts.Shape, "")
 	p.finish()
@@ -112,6 +114,9 @@ func (d *Decoder) DecodeKeeping(
 			decoded = repaired.out
 			err = repaired.decode(value)
 		}
+	}
+	if err == nil {
+		err = d.checkGuidedMembers(decoded)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -11,7 +11,8 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-var errNoMember = errors.New("the value is not a member of its enum")
+// ErrNoMember is the cause of a [Failure] whose value is outside its Enum.
+var ErrNoMember = errors.New("the value is not a member of its enum")
 
 // checkMember holds a decoded value to its enum. A schema does that too, but not
 // every schema is ours, and a type's own method may have many spellings.
@@ -19,7 +20,7 @@ func checkMember(s *shape.Shape, v reflect.Value) error {
 	if s.Members == nil || (v.Comparable() && slices.ContainsFunc(s.Members, v.Equal)) {
 		return nil
 	}
-	return errNoMember
+	return ErrNoMember
 }
 
 // spell returns JSON that a server reads as v. Many enums can only be read and

@@ -202,7 +202,7 @@ func (b *builder) accepts(s *jsonschema.Schema, f *shape.Field, value []byte) bo
 		return false
 	}
 	_, refused := b.checker.Refusal(f, decoded.Elem())
-	return !refused
+	return !refused && holdsOnlyMembers(f.Shape, decoded.Elem())
 }
 
 // fitsAlone checks a value against a part of a document. A part that cannot stand

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -136,4 +137,21 @@ func knownValuesNote(literals []json.RawMessage) string {
 		note += fmt.Sprintf(" and %d more", more)
 	}
 	return note
+}
+
+// holdsOnlyMembers reports whether a value, or each of its items, is in its Enum.
+func holdsOnlyMembers(s *shape.Shape, v reflect.Value) bool {
+	switch {
+	case s.Members != nil:
+		return slices.ContainsFunc(s.Members, v.Equal)
+	case s.Kind == shape.Pointer && !v.IsNil():
+		return holdsOnlyMembers(s.Elem, v.Elem())
+	case s.Kind == shape.List:
+		for _, item := range v.Seq2() {
+			if !holdsOnlyMembers(s.Elem, item) {
+				return false
+			}
+		}
+	}
+	return true
 }
