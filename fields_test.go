@@ -274,3 +274,21 @@ func TestAdviceDoesNotQuoteAWriteOnlyValue(t *testing.T) {
 	}
 	wantContains(t, outcome(call(t, session, "p", `{"v":[{"age":"old"}]}`)), `got "old"`)
 }
+
+func TestAdviceDoesNotQuoteBrokenJSONThatMayHoldAWriteOnlyValue(t *testing.T) {
+	type login struct{ Password string }
+	type logins struct {
+		One  *login
+		Many []login `json:",omitempty"`
+		Age  *int
+	}
+	session := only(t, modern, taking[logins](mcproc.Fields[login]{WriteOnly: []string{"Password"}}))
+	const wanted = `must be an object with the keys "Password", got a string`
+	for arguments, want := range map[string]string{
+		`{"One":"{\"Password\":\"s3cr3t\""}`:   "One: " + wanted + " that is not valid JSON",
+		`{"Many":"[{\"Password\":\"s3cr3t\""}`: "Many[0]: " + wanted,
+		`{"Age":"old"}`:                        `Age: must be an integer, got "old"`,
+	} {
+		wantEqual(t, outcome(call(t, session, "p", arguments)), want)
+	}
+}

@@ -10,13 +10,22 @@ import (
 )
 
 // concealWriteOnly takes what the caller sent out of the advice on write-only
-// fields. Such a value is often a password, and errors end up in logs. All advice
-// says what it wants first, and then what it got.
+// fields, and on a string that may be the JSON of an object with such a field. The
+// value is often a password, and errors end up in logs. All advice says what it
+// wants first, and then what it got.
 func (d *Decoder) concealWriteOnly(err *error) {
 	issues, _ := errors.AsType[issue.List](*err)
 	for i := range issues {
-		if d.entersWriteOnly(d.opts.Shape, issues[i].Path) {
-			issues[i].Advice, _, _ = strings.Cut(issues[i].Advice, ", got ")
+		wanted, got, _ := strings.Cut(issues[i].Advice, ", got ")
+		description, quotation, _ := strings.Cut(got, `"`)
+		switch {
+		case d.entersWriteOnly(d.opts.Shape, issues[i].Path):
+			issues[i].Advice = wanted
+		case !strings.Contains(quotation, "{") || !d.opts.Shape.TakesWriteOnly():
+		case description == "":
+			issues[i].Advice = wanted + ", got a string"
+		default:
+			issues[i].Advice = wanted + ", got " + strings.TrimRight(description, ": ")
 		}
 	}
 }

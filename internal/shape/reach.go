@@ -25,6 +25,13 @@ func (s *Shape) Withholds() bool {
 	return s.has(func(part *Shape) bool { return len(part.Hidden) > 0 || len(part.ReadOnly) > 0 })
 }
 
+// TakesWriteOnly reports whether a write-only field stands anywhere in s.
+func (s *Shape) TakesWriteOnly() bool {
+	return s.has(func(part *Shape) bool {
+		return slices.ContainsFunc(part.Fields, func(f Field) bool { return part.AccessOf(part.Type, &f).WriteOnly })
+	})
+}
+
 // MayCarry reports whether the struct t can stand in a value of shape s.
 func (s *Shape) MayCarry(t reflect.Type) bool {
 	return s.has(func(part *Shape) bool {
