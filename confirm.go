@@ -9,6 +9,7 @@ import (
 	"runtime"
 
 	"github.com/mcproc/mcproc/internal/interview"
+	"github.com/mcproc/mcproc/internal/shape"
 )
 
 // Confirm has the user say yes before the handler runs, over MCP only. A no gives
@@ -70,6 +71,10 @@ type wording struct {
 func (w wording) check(in reflect.Type) error {
 	if w.in == nil || w.in == in {
 		return nil
+	}
+	if shape.HoldsParameters(in) {
+		return fmt.Errorf("takes %v, but the procedure's input is the named parameters of a function; "+
+			"use Confirm, or a function that takes one struct", w.in)
 	}
 	return fmt.Errorf("takes %v, but the procedure's input is %v; give both the same type", w.in, in)
 }

@@ -76,11 +76,20 @@ func TestAFunctionThatDoesNotFitFailsTheLoad(t *testing.T) {
 		{func(int, int) {}, []string{"a", "a"}, `"a" twice`},
 		{func(int) {}, []string{""}, "cannot be a key"},
 		{func(int) {}, []string{"a,string"}, "cannot be a key"},
-		{func(chan int) {}, []string{"c"}, `field "c": JSON cannot carry`},
+		{func(chan int) {}, []string{"c"}, `parameter "c": JSON cannot carry chan int; add a Convert for it, or wrap`},
+		{func([]fmt.Stringer) {}, []string{"s"}, `parameter "s": JSON cannot be decoded into the interface fmt.Stringer`},
+		{func(struct{ C chan int }) {}, []string{"s"}, `field "s.C": JSON cannot carry chan int; add a Convert for it, or tag`},
+		{func() chan int { return nil }, nil, `output type: JSON cannot carry chan int; add a Convert for it, or use another`},
 		{func() (int, bool) { return 0, false }, nil, "must return (Out, error)"},
 		{func() (error, error) { return nil, nil }, nil, "must return (Out, error)"},
 	} {
 		err := newRegistrar(mcproc.Router{"p": mcproc.NewFunc(test.fn, test.params)}, nil).Load(t.Context())
 		wantContains(t, err, "mcproc: p: ", test.want)
 	}
+}
+
+func TestAnErrorDoesNotPrintTheStructOfParameters(t *testing.T) {
+	question := mcproc.ConfirmWith(func(context.Context, int) (string, error) { return "Sure?", nil })
+	err := newRegistrar(mcproc.NewFunc(func(int) {}, []string{"id"}, question, mcproc.Tool{Name: "p"}), nil).Load(t.Context())
+	wantContains(t, err, "ConfirmWith takes int, but the procedure's input is the named parameters of a function; use Confirm")
 }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"errors"
 	"fmt"
 )
 
@@ -36,13 +37,28 @@ func (s *Shape) Errors() []error {
 	var errs []error
 	s.walk(func(part *Shape, path string) {
 		if part.Err != nil {
-			errs = append(errs, FieldError(path, part.Err))
+			errs = append(errs, s.errorAt(path, part.Err))
 		}
 		for _, fault := range part.fieldFaults {
 			errs = append(errs, FieldError(Join(path, fault.name), fault.err))
 		}
 	})
 	return errs
+}
+
+// errorAt places the error of a part of s. A parameter has no tag, and nor has the
+// whole of an input or output, so they get other advice than a field.
+func (s *Shape) errorAt(path string, err error) error {
+	uncarried, isUncarried := errors.AsType[uncarriedError](err)
+	f := s.Field(path)
+	switch {
+	case isUncarried && path == "":
+		return FieldError(path, fmt.Errorf("%s; add a Convert for it, or use another type", string(uncarried)))
+	case isUncarried && f != nil && f.IsParameter():
+		return fmt.Errorf("parameter %q: %s; add a Convert for it, or wrap the function in one that supplies it",
+			path, string(uncarried))
+	}
+	return FieldError(path, err)
 }
 
 // walk visits each part of s at the first path that leads to it. A type that

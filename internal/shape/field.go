@@ -122,6 +122,12 @@ func Addressable(v reflect.Value) reflect.Value {
 // ParameterTag marks a field that stands for a parameter of a function.
 const ParameterTag = `mcproc:"parameter"`
 
+// HoldsParameters reports whether t is the struct of a function's parameters, which
+// no user declared, and no message should print.
+func HoldsParameters(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() > 0 && (&Field{Go: t.Field(0)}).IsParameter()
+}
+
 // IsParameter reports whether f stands for a parameter of a function.
 func (f *Field) IsParameter() bool { return strings.HasSuffix(string(f.Go.Tag), ParameterTag) }
 

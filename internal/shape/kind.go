@@ -48,7 +48,7 @@ func (set *Set) kind(v variant) (Kind, error) {
 	switch t.Kind() {
 	case reflect.Interface:
 		if set.checksInput() && t.NumMethod() > 0 {
-			return Any, fmt.Errorf("JSON cannot be decoded into the interface %v; %s", t, convertOrSkip)
+			return Any, uncarriedError(fmt.Sprintf("JSON cannot be decoded into the interface %v", t))
 		}
 		return Any, nil
 	case reflect.Pointer:
@@ -65,10 +65,15 @@ func (set *Set) kind(v variant) (Kind, error) {
 	case reflect.Struct:
 		return Struct, nil
 	}
-	return Any, fmt.Errorf("JSON cannot carry %v; %s", t, convertOrSkip)
+	return Any, uncarriedError(fmt.Sprintf("JSON cannot carry %v", t))
 }
 
-const convertOrSkip = `add a Convert for it, or tag the field json:"-"`
+// uncarriedError says that a type has no JSON form. Its advice is for a field.
+type uncarriedError string
+
+func (e uncarriedError) Error() string {
+	return string(e) + `; add a Convert for it, or tag the field json:"-"`
+}
 
 // isPlainByte reports whether a slice of t travels as base64.
 func (set *Set) isPlainByte(t reflect.Type) bool {
