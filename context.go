@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/mcphttp"
@@ -91,6 +92,10 @@ func (c *layeredContext) Value(key any) any {
 		return c.abilities
 	case sdk.TokenKey:
 		return c.token()
+	case userKey{}:
+		if c.requestNamesAnother() {
+			return c.Context.Value(key)
+		}
 	case mcphttp.Key{}:
 		return mcphttp.Of(c.Context, c.request)
 	case loggerKey{}:
@@ -100,6 +105,24 @@ func (c *layeredContext) Value(key any) any {
 		return value
 	}
 	return c.Context.Value(key)
+}
+
+// requestNamesAnother reports whether the call's HTTP request names its own user, who
+// outranks one in the initial context. That is not so if the server was registered
+// for this request or its token's user, since Register then had the later word.
+func (c *layeredContext) requestNamesAnother() bool {
+	extra := c.request.GetExtra()
+	if !sdk.OverHTTP(extra) {
+		return false
+	}
+	if reply := mcphttp.From(c.Context); reply != nil && reply == mcphttp.From(c.reg.initial) {
+		return false
+	}
+	if extra.TokenInfo == nil || extra.TokenInfo.UserID == "" {
+		return namedUser(c.Context) != ""
+	}
+	initialToken := auth.TokenInfoFromContext(c.reg.initial)
+	return initialToken == nil || initialToken.UserID != extra.TokenInfo.UserID
 }
 
 // token returns that of the call's own HTTP request. Only with no such request, on

@@ -167,3 +167,32 @@ func TestAHandshakeHasALimitOfItsOwn(t *testing.T) {
 		}
 	})
 }
+
+func TestARequestsUserOutranksThatOfASharedServer(t *testing.T) {
+	registered := func(ctx context.Context) (*mcp.Server, error) {
+		server := newServer(nil)
+		return server, newRegistrar(mcproc.Router{"p": namedCaller}, nil).Register(server, mcproc.WithUser(ctx, "initial"))
+	}
+	shared, err := registered(t.Context())
+	must(t, err)
+	perRequest := mcproc.NewPerRequestHandler(func(r *http.Request) (*mcp.Server, error) {
+		return registered(r.Context())
+	}, &mcproc.HandlerOptions{Logger: quiet})
+
+	inBothEras(t, func(t *testing.T, era string) {
+		for _, test := range []struct {
+			handler http.Handler
+			want    string
+		}{
+			{namingUsers(mcproc.NewHandler(shared, nil)), "ada"},
+			{namingUsers(mcproc.NewSessionHandler(shared, 0, nil)), "ada"},
+			{withTokens(mcproc.NewHandler(shared, nil)), "ada"},
+			{mcproc.NewHandler(shared, nil), "initial"},
+			{withTokens(perRequest), "initial"},
+		} {
+			session := dialHTTP(t, era, listen(t, test.handler), &identity{user: "ada"}, nil)
+			wantEqual(t, text(call(t, session, "p", "")), test.want)
+		}
+		wantEqual(t, text(call(t, dial(t, era, shared, nil), "p", "")), "initial")
+	})
+}
