@@ -329,3 +329,38 @@ func TestFieldsHoldInsideASQLNull(t *testing.T) {
 	_, _, send := dialectTool(t, returning(out, mcproc.DialectSQL, mcproc.Fields[user]{Hide: []string{"Hash"}}))
 	wantJSON(t, send(`{}`), `{"u":{"name":"ann"}}`)
 }
+
+func TestRulesOnASQLNullBecomeKeywords(t *testing.T) {
+	type author struct {
+		Age  sql.NullInt64  `json:"age" validate:"omitempty,max=9"`
+		Role sql.NullString `json:"role" validate:"omitempty,oneof=poet critic"`
+		Bio  sql.NullString `json:"bio" validate:"required"`
+	}
+	session := only(t, modern, taking[author](mcproc.DialectSQL))
+	wantJSON(t, tools(t, session)[0].InputSchema, `{"type":"object","additionalProperties":false,"required":["bio"],"properties":{
+		"age":{"type":"integer","maximum":9},"role":{"type":"string","enum":["poet","critic"]},"bio":{"type":"string"}}}`)
+	wantEqual(t, outcome(call(t, session, "p", `{"bio":"","age":null,"role":null}`)), "ran")
+	wantEqual(t, outcome(call(t, session, "p", `{"bio":"b","age":10}`)), "age: must be at most 9, got 10")
+}
+
+func TestASQLNullIsJudgedAsAPointerIs(t *testing.T) {
+	type fields[Text, Number any] struct {
+		A Text     `json:"a" validate:"omitempty,min=2"`
+		B Text     `json:"b" validate:"omitempty,oneof=x yy"`
+		C Number   `json:"c" validate:"omitempty,min=1"`
+		D []Number `json:"d,omitempty" validate:"dive,omitempty,min=1"`
+		E Text     `json:"e" validate:"omitzero,min=2"`
+		F Text     `json:"f" validate:"omitempty,email"`
+	}
+	nulls := only(t, modern, taking[fields[sql.NullString, sql.NullInt64]](mcproc.DialectSQL))
+	pointers := only(t, modern, taking[fields[*string, *int64]]())
+	wantJSON(t, tools(t, nulls)[0].InputSchema, encode(tools(t, pointers)[0].InputSchema))
+	for _, key := range []string{"a", "b", "c", "d", "e", "f"} {
+		for _, value := range []string{`null`, `""`, `"x"`, `"yy"`, `0`, `1`, `[null,1]`, `[0]`} {
+			arguments := `{"` + key + `":` + value + `}`
+			if got, want := call(t, nulls, "p", arguments), call(t, pointers, "p", arguments); got.IsError != want.IsError {
+				t.Errorf("%s: got %s, want %s", arguments, outcome(got), outcome(want))
+			}
+		}
+	}
+}

@@ -129,6 +129,12 @@ func ruledNulls(root *shape.Shape, tagName string) []*shape.Shape {
 	return nulls
 }
 
+// isNull reports whether rules see a t through [pointerTo]. Only a stock validator has it.
+func (c *Checker) isNull(t reflect.Type) bool {
+	_, hasTypeFunc := c.typeFuncs[t]
+	return hasTypeFunc && !c.own
+}
+
 // pointerTo has rules see a type like sql.NullString as they would a *string.
 func pointerTo(null *dialect.Conversion) validator.CustomTypeFunc {
 	return func(v reflect.Value) any {

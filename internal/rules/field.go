@@ -75,6 +75,9 @@ func (c *Checker) markTypes(set *Set, declared reflect.Type) {
 		for rule := range set.all {
 			rule.mark(func(r *Rule) { r.onStandIn = true })
 		}
+		for i := range set.Rules {
+			set.Rules[i].mark(func(r *Rule) { r.onNull = c.isNull(declared) })
+		}
 		return
 	}
 	t := shape.Indirect(declared)
@@ -146,7 +149,7 @@ func (c *Checker) markSparedZero(set *Set, f *shape.Field) {
 // omitOfZero returns the index of the rule that lets a caller's "", 0 or [] past
 // the rules after it, or -1.
 func (s *Set) omitOfZero(declared reflect.Type) int {
-	return slices.IndexFunc(s.Rules, func(r Rule) bool { return r.OmitsZero(isNilable(declared)) })
+	return slices.IndexFunc(s.Rules, func(r Rule) bool { return r.OmitsZero(isNilable(declared) || r.onNull) })
 }
 
 // zeroMeansAbsent reports whether the zero value that the rule at index omit lets

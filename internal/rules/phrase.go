@@ -48,7 +48,7 @@ func Phrase(rule Rule, t, owner reflect.Type) string {
 
 // typedPhrase words the rules whose meaning depends on the type.
 func typedPhrase(rule Rule, t, owner reflect.Type) string {
-	if rule.onStandIn && rule.Name != "required" {
+	if rule.seesUnknown() && rule.Name != "required" {
 		return byName(rule) // its numbers are of another value than the caller's
 	}
 	if comparison, ok := rule.Comparison(); ok {

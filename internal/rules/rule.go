@@ -24,6 +24,7 @@ type Rule struct {
 
 	// These come from the field that the rule is on.
 	onStandIn     bool // it sees what a type function or a Valuer returns
+	onNull        bool // that is the pointer which a type like sql.NullString travels as
 	onScalar      bool // the value is no list or map
 	sparesZero    bool // it would refuse the zero value, which is let past it
 	readsWithheld bool // it reads a field that does not travel
@@ -31,7 +32,10 @@ type Rule struct {
 
 // HasKeywords reports whether r means what its name says, for every value that a
 // caller can send. Any other rule may only be worded.
-func (r Rule) HasKeywords() bool { return !r.custom && !r.onStandIn && !r.sparesZero }
+func (r Rule) HasKeywords() bool { return !r.custom && !r.seesUnknown() && !r.sparesZero }
+
+// seesUnknown reports whether r runs on a value that only the service's code knows.
+func (r Rule) seesUnknown() bool { return r.onStandIn && !r.onNull }
 
 // paramEscapes are how a tag writes its own separators inside a parameter.
 var paramEscapes = strings.NewReplacer("0x2C", ",", "0x7C", "|")

@@ -27,6 +27,7 @@ type ruleTarget struct {
 
 // applyRules turns each rule into a keyword, or else says it in the description.
 func applyRules(s *jsonschema.Schema, set *rules.Set, target ruleTarget) error {
+	target.shape = asRulesSee(target.shape)
 	value := target.shape.Deref()
 	if !travelsAsItself(s, value) {
 		target.proseOnly = true
@@ -47,6 +48,15 @@ func applyRules(s *jsonschema.Schema, set *rules.Set, target ruleTarget) error {
 		return errors.New("its enum and its validate rules have no value in common")
 	}
 	return applyDive(s, set, target)
+}
+
+// asRulesSee returns s, or for a type like sql.NullString the pointer that stands for
+// it, both on the wire and before the validator. A time with a format is no such type.
+func asRulesSee(s *shape.Shape) *shape.Shape {
+	if s.ByDialect != nil && s.Elem.Kind == shape.Pointer {
+		return s.Elem
+	}
+	return s
 }
 
 // escapesAfter reports whether the validator passes some value without running
