@@ -122,6 +122,7 @@ func (s *service) procedure(op *spec.Operation) (mcproc.Node, error) {
 		return nil, err
 	}
 	handler := func(ctx context.Context, arguments map[string]json.RawMessage) (any, error) {
+		dropAfterTheCheck(contract.ReadOnly, arguments)
 		reply, err := s.call(ctx, plan, arguments)
 		if err != nil {
 			return nil, err
@@ -140,7 +141,7 @@ func (s *service) procedure(op *spec.Operation) (mcproc.Node, error) {
 		Deprecated:  op.Deprecated,
 	}
 	schema := mcproc.Schema{Input: contract.Input, Output: contract.Output}
-	return mcproc.NewProcedure(handler, meta, schema, s.optionsOf(public), keepCall), nil
+	return mcproc.NewProcedure(handler, meta, schema, droppingBeforeTheCheck(contract.ReadOnly), s.optionsOf(public), keepCall), nil
 }
 
 // describe puts all that a model should know into one text, since it sees no title.

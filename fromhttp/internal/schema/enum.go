@@ -45,10 +45,23 @@ func (s *shape) members() []*tree.Node {
 	return nil
 }
 
+// ownMembers leaves to the other types their members, or the 1 of [1, auto] would be a string too.
+func (s *shape) ownMembers() []*tree.Node {
+	members := s.members()
+	if s.only != typeString {
+		return members
+	}
+	texts := slices.DeleteFunc(slices.Clone(members), func(member *tree.Node) bool { return member.Kind() != tree.String })
+	if len(texts) == 0 {
+		return members
+	}
+	return texts
+}
+
 func (s *shape) addEnum() {
 	var literals, misfits []string
 	listed := map[string]bool{}
-	for _, member := range s.members() {
+	for _, member := range s.ownMembers() {
 		literal := literalAs(s.kind, member)
 		switch {
 		case member.Kind() == tree.Null || listed[literal]:

@@ -122,8 +122,9 @@ func (g *gathering) visitUnion(p *part, u union) error {
 // A value that is known to be a Cat has made its choice.
 func (g *gathering) settleInheritedUnions() {
 	for i, p := range g.parts {
+		isChosen := func(branch *tree.Node) bool { return g.isVisited(branch) && g.extends(branch, p.node) }
 		for _, u := range unions {
-			if p.settled&u.flag == 0 && slices.ContainsFunc(p.node.Get(u.keyword).Items(), g.isVisited) {
+			if p.settled&u.flag == 0 && slices.ContainsFunc(p.node.Get(u.keyword).Items(), isChosen) {
 				g.parts[i].settled |= u.flag
 			}
 		}
@@ -133,6 +134,12 @@ func (g *gathering) settleInheritedUnions() {
 func (g *gathering) isVisited(branch *tree.Node) bool {
 	target, err := g.document.Resolve(branch)
 	return err == nil && slices.Contains(g.visited, target)
+}
+
+// extends reports whether $ref and allOf lead from a node to base.
+func (c *Converter) extends(node, base *tree.Node) bool {
+	g := gathering{Converter: c}
+	return g.visit(node) == nil && slices.Contains(g.visited, base)
 }
 
 // annotate takes what a node says beside its assertions. It overrules the nodes before it.

@@ -21,7 +21,7 @@ func (c *Converter) fillObject(s *shape) error {
 	others := slices.Concat(s.all("additionalProperties"), s.all("unevaluatedProperties"))
 	s.listsAllKeys = s.refusesOtherKeys(others, len(names))
 	others = slices.DeleteFunc(others, func(node *tree.Node) bool { return node.Kind() != tree.Object })
-	if len(others) > 0 && !s.has("patternProperties") && len(s.readOnlyKeys) == 0 {
+	if len(others) > 0 && !s.has("patternProperties") {
 		values, err := c.allOf(others, s.use)
 		if err != nil {
 			return err
@@ -125,12 +125,8 @@ func (s *shape) isBaseOfUnlistedKinds() bool {
 	return false
 }
 
-// isClosed reports whether the schema itself refuses other keys. One with read-only
-// keys cannot, since a model should be able to send back what it read.
-func (s *shape) isClosed() bool { return s.listsAllKeys && len(s.readOnlyKeys) == 0 }
-
 // Fields returns the keys of a schema for a form, and whether it takes others too.
-// Of a union it returns the keys of all the branches, each optional.
+// Of a union it returns the keys of all the branches, and one is required if each requires it.
 func (c *Converter) Fields(s *Schema) (fields []Property, open bool, err error) {
 	leaves, complete, err := c.leaves(s.shape)
 	if err != nil {
@@ -138,13 +134,16 @@ func (c *Converter) Fields(s *Schema) (fields []Property, open bool, err error) 
 	}
 	open = !complete
 	positions := map[string]int{}
+	requiredBy := map[string]int{}
 	for _, leaf := range leaves {
-		open = open || !leaf.isClosed()
+		open = open || !leaf.listsAllKeys
 		for _, field := range leaf.properties {
 			if err := c.build(field.Schema.shape); err != nil {
 				return nil, false, err
 			}
-			field.Required = field.Required && len(s.branches) == 0
+			if field.Required {
+				requiredBy[field.Name]++
+			}
 			if at, ok := positions[field.Name]; ok {
 				fields[at].Schema = either(fields[at].Schema, field.Schema)
 				continue
@@ -153,7 +152,20 @@ func (c *Converter) Fields(s *Schema) (fields []Property, open bool, err error) 
 			fields = append(fields, field)
 		}
 	}
+	for i, field := range fields {
+		fields[i].Required = complete && requiredBy[field.Name] == len(leaves)
+	}
 	return fields, open, nil
+}
+
+// Form returns s as one object, of the fields that are kept of it.
+func (c *Converter) Form(s *Schema, fields []Property, open bool) *Schema {
+	form := Object(fields, open).Described(s.description)
+	leaves, _, _ := c.leaves(s.shape) // Fields has reported the error
+	for _, leaf := range leaves {
+		form.readOnlyKeys = append(form.readOnlyKeys, leaf.readOnlyKeys...)
+	}
+	return form
 }
 
 // either returns a schema that takes what a or b takes.

@@ -88,8 +88,9 @@ func (c *Converter) plan(root *shape, limits budget) (plan, error) {
 			return nil, err
 		}
 		at.isTerse = spent > limits.prose
-		isTooDeep := at.level > maxLevels && (s.kind == 0 || s.kind >= typeObject)
-		at.isCut = isTooDeep || spent > limits.total
+		isTooDeep := at.level > maxLevels && !s.isScalar()
+		isCheap := s.isScalar() && s.ownSize(at.isTerse) <= smallShape // little more than its bare type
+		at.isCut = isTooDeep || (spent > limits.total && !isCheap)
 		if at.isCut {
 			continue
 		}

@@ -232,3 +232,5 @@ func (s *shape) IsObject() bool { return s.kind == typeObject }
 
 // IsFile reports whether s stands for raw bytes, which an argument gives in base64.
 func (s *shape) IsFile() bool { return s.isFile }
+
+func (s *shape) isScalar() bool { return s.kind != 0 && !s.IsObject() && !s.IsList() }

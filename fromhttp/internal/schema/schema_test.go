@@ -24,7 +24,8 @@ func write(document string, use schema.Use, isVersion31 bool) (json.RawMessage, 
 	if use == schema.ForOutput {
 		return converter.Output(s)
 	}
-	return converter.Input([]schema.Property{{Name: "v", Schema: s}})
+	written, _, err := converter.Input([]schema.Property{{Name: "v", Schema: s}})
+	return written, err
 }
 
 // wantSchema compares a result with YAML, in which the order of keys counts.
@@ -76,9 +77,9 @@ func TestPortableForm(t *testing.T) {
 			`{type: object, properties: {a: {type: string, minLength: 1}, b: {type: boolean}}, required: [a], ` + closed + `}`,
 		},
 		{
-			"a read-only key is dropped, and may be sent back",
+			"a read-only key is not offered",
 			`{properties: {id: {type: integer, readOnly: true}, a: {type: string}}, required: [id, a]}`,
-			`{type: object, properties: {a: {type: string}}, required: [a]}`,
+			`{type: object, properties: {a: {type: string}}, required: [a], ` + closed + `}`,
 		},
 		{"an object with no keys is open", `{type: object}`, `{type: object}`},
 		{"a map", `{additionalProperties: {type: integer}}`, `{type: object, additionalProperties: {type: integer}}`},

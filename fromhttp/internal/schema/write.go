@@ -16,22 +16,27 @@ const (
 	everyType = `{"type":"string"},{"type":"number"},{"type":"boolean"},{"type":"object"},{"type":"array","items":{}}`
 )
 
-// Input returns the JSON Schema of a tool that takes these arguments.
-func (c *Converter) Input(arguments []Property) (json.RawMessage, error) {
-	return c.write(Object(arguments, false), inputBudget)
+// Input returns the JSON Schema of a tool that takes these arguments, and its read-only keys if it has any.
+func (c *Converter) Input(arguments []Property) (json.RawMessage, *ReadOnly, error) {
+	root := Object(arguments, false)
+	placed, err := c.plan(root.shape, inputBudget)
+	if err != nil {
+		return nil, nil, err
+	}
+	return placed.write(root), placed.readOnly(root.shape), nil
 }
 
 // Output returns the JSON Schema of a tool's result.
 func (c *Converter) Output(s *Schema) (json.RawMessage, error) {
-	return c.write(s.NotNull(), outputBudget)
-}
-
-func (c *Converter) write(root *Schema, limits budget) (json.RawMessage, error) {
-	placed, err := c.plan(root.shape, limits)
+	placed, err := c.plan(s.shape, outputBudget)
 	if err != nil {
 		return nil, err
 	}
-	w := writer{plan: placed, nameCounts: map[string]int{}}
+	return placed.write(s), nil
+}
+
+func (p plan) write(root *Schema) json.RawMessage {
+	w := writer{plan: p, nameCounts: map[string]int{}}
 
 	// The root is written in place even if it contains itself, as clients want a type there.
 	w.open()
@@ -42,7 +47,7 @@ func (c *Converter) write(root *Schema, limits budget) (json.RawMessage, error) 
 		w.open()
 		for i := 0; i < len(w.defined); i++ { // writing one may add others
 			s := w.defined[i]
-			w.key(placed[s].defName)
+			w.key(p[s].defName)
 			w.open()
 			w.shape(s, false)
 			w.describe(sentences(s.notes...))
@@ -51,7 +56,7 @@ func (c *Converter) write(root *Schema, limits budget) (json.RawMessage, error) 
 		w.close()
 	}
 	w.close()
-	return w.out, nil
+	return w.out
 }
 
 type writer struct {
@@ -192,7 +197,7 @@ func (w *writer) shape(s *shape, nullable bool) {
 
 func (w *writer) object(s *shape) {
 	var required []string
-	if len(s.properties) > 0 || s.isClosed() {
+	if len(s.properties) > 0 || s.listsAllKeys {
 		w.key("properties")
 		w.open()
 		for _, p := range s.properties {
@@ -211,7 +216,7 @@ func (w *writer) object(s *shape) {
 		}
 		w.raw("]")
 	}
-	if s.isClosed() {
+	if s.listsAllKeys {
 		w.raw(`,"additionalProperties":false`)
 	} else if s.values != nil && !s.values.IsAny() {
 		w.key("additionalProperties")

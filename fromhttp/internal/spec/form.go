@@ -34,7 +34,7 @@ func (o *operation) form(chosen offer, reserved func(Place) bool) (*body, error)
 	for _, p := range properties {
 		b.Fields[p.Name] = o.field(b.Kind, p.Schema, chosen.encodings.Get(p.Name))
 	}
-	b.schema = schema.Object(properties, open).Described(s.Description())
+	b.schema = o.schemas.Form(s, properties, open)
 	return b, nil
 }
 

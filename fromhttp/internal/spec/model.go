@@ -2,7 +2,11 @@
 // model of its operations.
 package spec
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/mcproc/mcproc/fromhttp/internal/schema"
+)
 
 // A Document is what can be known of a document without converting any schema.
 type Document struct {
@@ -66,6 +70,8 @@ const BodyKey = "body"
 type Contract struct {
 	// Input is a JSON Schema of an object: the Key of each parameter, and BodyKey.
 	Input json.RawMessage
+	// ReadOnly is nil if the arguments have no place for a read-only key.
+	ReadOnly *schema.ReadOnly
 	// Output is the shape of every successful reply. It is nil unless it was asked
 	// for, and they are all JSON of one shape.
 	Output json.RawMessage

@@ -101,7 +101,7 @@ func (o *operation) convert(opts ConvertOptions) (*Contract, error) {
 		contract.Body = &body.Body
 		arguments = append(arguments, schema.Property{Name: BodyKey, Schema: body.schema, Required: body.required})
 	}
-	contract.Input, err = o.schemas.Input(arguments)
+	contract.Input, contract.ReadOnly, err = o.schemas.Input(arguments)
 	if err != nil {
 		return nil, err
 	}

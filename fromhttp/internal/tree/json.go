@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -107,8 +108,20 @@ var (
 )
 
 // Number returns a number, or a string that holds one, as JSON. It loses no digit.
-// It returns "" for anything else, and for what JSON cannot say, such as .inf.
+// It returns "" for anything else, for what JSON cannot say, such as .inf, and for what
+// no client can read, such as 1e999.
 func (n *Node) Number() string {
+	number := n.exactNumber()
+	if number == "" {
+		return ""
+	}
+	if _, err := strconv.ParseFloat(number, 64); err != nil {
+		return ""
+	}
+	return number
+}
+
+func (n *Node) exactNumber() string {
 	text := n.Text()
 	if text == "" || len(text) > longestNumber {
 		return ""
