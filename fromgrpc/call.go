@@ -39,10 +39,15 @@ type call struct {
 
 type callKey struct{}
 
-// intercept must be the innermost interceptor. It brings the input into the one
-// spelling that its schema has, and lets the handler see the caller's request.
-func (m *method) intercept(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
+// normalize brings the input into the one spelling that its schema has. It goes before
+// the method's own interceptors, so that they judge what the service will get.
+func (m *method) normalize(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
 	call.Input = input.Normalize(m.types, m.in.Descriptor(), call.Input)
+	return next(ctx, call)
+}
+
+// keepRequest lets the handler see the caller's request. It must be the innermost interceptor.
+func keepRequest(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
 	return next(context.WithValue(ctx, callKey{}, call.HTTPRequest), call)
 }
 

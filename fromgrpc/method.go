@@ -3,8 +3,6 @@ package fromgrpc
 import (
 	"fmt"
 	"net/http"
-	"reflect"
-	"strings"
 
 	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/protobuf/proto"
@@ -12,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/mcproc/mcproc"
-	"github.com/mcproc/mcproc/fromgrpc/internal/registry"
 	"github.com/mcproc/mcproc/fromgrpc/internal/schema"
 )
 
@@ -32,6 +29,7 @@ func (m *method) procedure(own mcproc.Options) mcproc.Node {
 		// protojson writes what the schema says, so a check would only double the cost.
 		mcproc.Validation{Output: new(false)},
 		mcproc.Opaque(m.encodes),
+		mcproc.Use(m.normalize),
 	}
 	if m.isStream() {
 		options = append(options, mcproc.Collect(m.MaxMessages))
@@ -40,7 +38,7 @@ func (m *method) procedure(own mcproc.Options) mcproc.Node {
 		m.path = fmt.Sprintf("/%s/%s", m.descriptor.Parent().FullName(), m.descriptor.Name())
 		options = append(options, m.meta(), m.chosenOptions())
 	}
-	options = append(options, own, mcproc.Use(m.intercept))
+	options = append(options, own, mcproc.Use(keepRequest))
 	if m.isStream() {
 		return mcproc.NewProcedure(m.stream, options)
 	}
@@ -94,25 +92,4 @@ func verbOf(options *descriptorpb.MethodOptions) string {
 		return http.MethodDelete
 	}
 	return ""
-}
-
-// encodes reports whether a Go struct is a message that m may send or take, or a
-// part of one.
-func (m *method) encodes(t reflect.Type) bool {
-	message, isMessage := reflect.TypeAssert[proto.Message](reflect.New(t))
-	for reached := range registry.Reached(m.in.Descriptor(), m.out.Descriptor()) {
-		isOpen := reached.FullName() == "google.protobuf.Any" || reached.ExtensionRanges().Len() > 0
-		if isMessage && (isOpen || reached.FullName() == message.ProtoReflect().Descriptor().FullName()) {
-			return true
-		}
-		// The generated struct of a oneof's member is named after its message.
-		if isOneofMember(t) && strings.Contains(t.Name(), string(reached.Name())+"_") {
-			return true
-		}
-	}
-	return false
-}
-
-func isOneofMember(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.NumField() == 1 && strings.Contains(t.Field(0).Tag.Get("protobuf"), ",oneof")
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	statuspb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -32,6 +33,12 @@ var httpStatuses = map[codes.Code]int{
 	codes.Unimplemented:      http.StatusNotImplemented,
 	codes.Unavailable:        http.StatusServiceUnavailable,
 	codes.Unauthenticated:    http.StatusUnauthorized,
+}
+
+// hasPublicText is also false for Unavailable, whose text tends to name hosts and ports.
+func hasPublicText(code codes.Code) bool {
+	_, isPublic := httpStatuses[code]
+	return isPublic && code != codes.Unavailable
 }
 
 // statusError is how grpc marks an error. status.FromError would put the text of any
@@ -63,8 +70,8 @@ func (m *method) publicError(err error) error {
 		return cause
 	}
 	public := &mcproc.Error{Code: mcproc.CodeForStatus(httpStatus), Message: s.Message(), Err: cause}
-	if s.Code() == codes.Unavailable {
-		public.Message = "" // it tends to name hosts and ports
+	if !hasPublicText(s.Code()) {
+		public.Message = ""
 	}
 	var data errorData
 	for _, detail := range s.Proto().GetDetails() {
@@ -82,11 +89,14 @@ func (m *method) addDetail(data *errorData, packed *anypb.Any, code codes.Code) 
 	if packed.MessageIs(&errdetails.DebugInfo{}) {
 		return
 	}
-	if code == codes.Unavailable && !packed.MessageIs(&errdetails.RetryInfo{}) {
+	if !hasPublicText(code) && !packed.MessageIs(&errdetails.RetryInfo{}) {
 		return
 	}
 	detail, err := anypb.UnmarshalNew(packed, proto.UnmarshalOptions{Resolver: m.types})
 	if err != nil {
+		return
+	}
+	if cause, ok := detail.(*statuspb.Status); ok && !hasPublicText(codes.Code(cause.GetCode())) {
 		return
 	}
 	if issues := input.Issues(m.types, m.in.Descriptor(), detail); issues != nil {

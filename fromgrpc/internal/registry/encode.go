@@ -12,7 +12,8 @@ import (
 )
 
 // Encode returns a message as protojson writes it with default values, less its
-// secret fields. It is an error if an Any in it is of a type that is not known.
+// secret fields and any DebugInfo in an Any. It is an error if an Any in it is of a
+// type that is not known.
 //
 // Secrets are cut from the JSON. Cleared in the message, they would come back as
 // default values, and the message may be one that the service still holds.
@@ -22,10 +23,17 @@ func (r *Registry) Encode(m proto.Message) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.redact(data, m.ProtoReflect().Descriptor())
+	data, err = r.redact(data, m.ProtoReflect().Descriptor())
+	if data == nil && err == nil {
+		return json.RawMessage(`{}`), nil
+	}
+	return data, err
 }
 
-const anyName = "google.protobuf.Any"
+const (
+	anyName       = "google.protobuf.Any"
+	debugInfoName = "google.rpc.DebugInfo"
+)
 
 // redact returns the JSON of a message without its secret fields.
 func (r *Registry) redact(data json.RawMessage, md protoreflect.MessageDescriptor) (json.RawMessage, error) {
@@ -53,6 +61,7 @@ func (r *Registry) redact(data json.RawMessage, md protoreflect.MessageDescripto
 	})
 }
 
+// redactAny returns nil for a DebugInfo, which comes with the status inside an operation or a batch.
 func (r *Registry) redactAny(data json.RawMessage) (json.RawMessage, error) {
 	var members map[string]json.RawMessage // not a struct, which would take "@TYPE" too
 	var url string
@@ -65,6 +74,9 @@ func (r *Registry) redactAny(data json.RawMessage) (json.RawMessage, error) {
 	held, err := r.FindMessageByURL(url)
 	if err != nil {
 		return nil, err
+	}
+	if held.Descriptor().FullName() == debugInfoName {
+		return nil, nil
 	}
 	if held.Descriptor().FullName() != anyName {
 		return r.redact(data, held.Descriptor())
