@@ -22,6 +22,7 @@ run: ## Start the planets example; pass flags as ARGS='-addr 127.0.0.1:9000'
 
 test: ## Test every module, with the race detector
 	@set -e; for module in $(MODULES); do go test -C $$module -race ./...; done
+	go test -run '^TestCost' . # these count allocations, which the race detector makes random
 
 next: ## Test the root module with GOEXPERIMENT=jsonv2, and vet it with the next Go
 	GOEXPERIMENT=jsonv2 go test -vet=off ./...

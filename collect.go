@@ -86,7 +86,7 @@ func (c *collector) add(ctx context.Context, v any, header http.Header) (*mcp.Ca
 	}
 	switch c.kindOfValue(v) {
 	case OutputNone:
-		if c.tool.output != nil && isNil(v) {
+		if c.output != nil && isNil(v) {
 			return nil, returnedNothing()
 		}
 	case OutputFile:

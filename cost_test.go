@@ -106,6 +106,17 @@ func bytesToServe(t *testing.T, e *mcproc.Endpoint, input string) (allocated uin
 	return allocated, accepted
 }
 
+var underRaceDetector bool
+
+// needsPools skips a test that compares allocations. The race detector makes
+// sync.Pool drop a random quarter of what it gets, so make test runs these apart.
+func needsPools(t *testing.T) {
+	t.Helper()
+	if underRaceDetector {
+		t.Skip("allocations are random under the race detector")
+	}
+}
+
 // costTally compares the cost of inputs with that of ten times their size.
 type costTally struct{ accepted, refused int }
 
@@ -139,6 +150,7 @@ func (c *costTally) wantBalance(t *testing.T) {
 }
 
 func TestCostIsInProportionForRandomTypes(t *testing.T) {
+	needsPools(t)
 	var tally costTally
 	for seed := range uint64(60) {
 		g := generator{rand.New(rand.NewPCG(seed, 3))}
@@ -203,6 +215,7 @@ func (g generator) recursiveSchema() string {
 }
 
 func TestCostIsInProportionForRandomSchemas(t *testing.T) {
+	needsPools(t)
 	var tally costTally
 	for seed := range uint64(40) {
 		g := generator{rand.New(rand.NewPCG(seed, 4))}

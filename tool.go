@@ -103,7 +103,7 @@ func (l *loader) loadTool(e *Endpoint) {
 	l.warn(e, portable.Warnings(t.input, e.schema.Input != nil)...)
 	if size := len(t.input) + len(t.output); size > largeTool {
 		l.warn(e, warning.New("the tool's schemas take %d KB of a model's context; "+
-			"hide fields with Fields, or drop the output's with Tool.OutputSchema", size>>10))
+			"hide fields of Go types with Fields, or drop the output's with Tool.OutputSchema", size>>10))
 	}
 	l.fail(e, t.vet())
 	l.tools = append(l.tools, t)

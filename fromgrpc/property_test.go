@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -39,6 +40,7 @@ func TestRandomMessagesTravelUnchanged(t *testing.T) {
 					arguments := m.write(t, advertised, sent)
 					mustFit(t, m.input, arguments)
 					m.roundTrip(t, arguments, sent)
+					m.mustEncodeAsProtoJSON(t, sent, protoNames)
 
 					// The other forms that protojson has are not advertised, but mean the same.
 					other := protojson.MarshalOptions{UseProtoNames: !protoNames, UseEnumNumbers: true, Multiline: true}
@@ -130,6 +132,16 @@ func (m *mirror) roundTrip(t *testing.T, arguments json.RawMessage, want proto.M
 }
 
 // mustEqual compares messages by their text, which unlike proto.Equal tells -0 from 0 and looks inside an Any.
+func (m *mirror) mustEncodeAsProtoJSON(t *testing.T, message proto.Message, protoNames bool) {
+	t.Helper()
+	ours, err := m.types.Encode(message)
+	theirs := m.write(t, protojson.MarshalOptions{UseProtoNames: protoNames, EmitDefaultValues: true}, message)
+	var got, want bytes.Buffer
+	if errors.Join(err, json.Compact(&got, ours), json.Compact(&want, theirs)) != nil || got.String() != want.String() {
+		t.Errorf("%v\n got %s\nwant %s", err, &got, &want)
+	}
+}
+
 func (m *mirror) mustEqual(t *testing.T, what string, got, want proto.Message) {
 	t.Helper()
 	// The server does not know the extensions, and keeps them as bytes.

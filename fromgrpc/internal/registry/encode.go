@@ -2,6 +2,7 @@ package registry
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -14,10 +15,23 @@ import (
 // Encode returns a message as protojson writes it with default values, less its
 // secret fields and any DebugInfo in an Any. It is an error if an Any in it is of a
 // type that is not known.
+func (r *Registry) Encode(m proto.Message) (json.RawMessage, error) {
+	const usualSize = 1 << 10
+	data, err := r.appendMessage(make([]byte, 0, usualSize), m.ProtoReflect())
+	if errors.Is(err, errLeftOut) {
+		return json.RawMessage(`{}`), nil
+	}
+	return data, err
+}
+
+// errLeftOut means that a value is not sent at all.
+var errLeftOut = errors.New("the value is left out")
+
+// byProtoJSON encodes a message that has a form of its own.
 //
 // Secrets are cut from the JSON. Cleared in the message, they would come back as
 // default values, and the message may be one that the service still holds.
-func (r *Registry) Encode(m proto.Message) (json.RawMessage, error) {
+func (r *Registry) byProtoJSON(m proto.Message) (json.RawMessage, error) {
 	options := protojson.MarshalOptions{UseProtoNames: r.protoNames, EmitDefaultValues: true, AllowPartial: true, Resolver: r}
 	data, err := options.Marshal(m)
 	if err != nil {
@@ -25,7 +39,7 @@ func (r *Registry) Encode(m proto.Message) (json.RawMessage, error) {
 	}
 	data, err = r.redact(data, m.ProtoReflect().Descriptor())
 	if data == nil && err == nil {
-		return json.RawMessage(`{}`), nil
+		return nil, errLeftOut
 	}
 	return data, err
 }

@@ -28,6 +28,7 @@ type Registry struct {
 	types      *dynamicpb.Types
 
 	behaviours sync.Map // protoreflect.FieldDescriptor to behaviour
+	layouts    sync.Map // protoreflect.MessageDescriptor to *layout
 	secretive  sync.Map // protoreflect.MessageDescriptor to bool
 	binary     sync.Map // the same
 }

@@ -1,0 +1,5 @@
+//go:build race
+
+package mcproc_test
+
+func init() { underRaceDetector = true }
