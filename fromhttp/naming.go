@@ -21,6 +21,7 @@ type naming struct {
 type namedField struct {
 	inJSON, inQuery string
 	timeFormat      string // which the service applies in a path or query, and not in JSON
+	isEmbedded      bool   // its fields stand in its place
 	*naming
 }
 
@@ -65,6 +66,7 @@ func (n *naming) addFields(t reflect.Type, known map[reflect.Type]*naming) {
 			inJSON:     cmp.Or(nameIn(field, "json"), field.Name),
 			inQuery:    nameIn(field, queryTags...),
 			timeFormat: field.Tag.Get("time_format"),
+			isEmbedded: field.Anonymous && nameIn(field, "json") == "",
 			naming:     namingOf(field.Type, known),
 		}
 		for _, key := range keysOf(field) {

@@ -45,9 +45,10 @@ func Route[In, Out any](h http.Handler, method, path string, opts *Options, opti
 		}
 		handler := func(ctx context.Context, in In) (out Out, err error) {
 			reply, err := r.call(ctx, &in)
-			if err == nil {
-				err = reply.decode(&out)
+			if err != nil {
+				return out, withoutWithheld(err, callIn(ctx).Endpoint)
 			}
+			err = reply.decode(&out)
 			return out, err
 		}
 		// Meta.Path lets a read-only key be taken where the path names it.

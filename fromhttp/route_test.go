@@ -2,6 +2,7 @@ package fromhttp_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,4 +65,17 @@ func TestARoutesReplyKeepsItsNumbersAndTakesAnyCase(t *testing.T) {
 	h := answering(200, `{"extra":{"ids":[9007199254740993]},"AMOUNT":1.10}`)
 	session := connect(t, mcproc.Router{"p": fromhttp.Route[struct{}, out](h, "GET", "/", nil)})
 	wantEqual(t, outcome(call(t, session, "p", `{}`)), `{"Extra":{"ids":[9007199254740993]},"Amount":1.10}`)
+}
+
+func TestAHiddenKeyDoesNotLeaveInARoutesError(t *testing.T) {
+	const stored = `{"id":7,"Hash":"` + secret + `"}`
+	const conflict = `{"defined":false,"code":"CONFLICT","message":"Conflict"`
+	for body, want := range map[string]string{
+		stored:                             conflict + `,"data":{"id":7}}`,
+		`{"existing":[` + stored + `]}`:    conflict + `,"data":{"existing":[{"id":7}]}}`,
+		stored + strings.Repeat(" ", 9000): conflict + `}`,
+	} {
+		route := fromhttp.Route[struct{}, ticket](answering(409, body), "GET", "/t", nil, ticketOptions)
+		wantEqual(t, text(call(t, connect(t, mcproc.Router{"p": route}), "p", `{}`)), want)
+	}
 }
