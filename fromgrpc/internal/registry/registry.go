@@ -29,6 +29,7 @@ type Registry struct {
 
 	behaviours sync.Map // protoreflect.FieldDescriptor to behaviour
 	layouts    sync.Map // protoreflect.MessageDescriptor to *layout
+	resources  sync.Map // the path of a file to its []*annotations.ResourceDescriptor
 	secretive  sync.Map // protoreflect.MessageDescriptor to bool
 	binary     sync.Map // the same
 }

@@ -43,7 +43,13 @@ func (b *builder) fieldProse(field protoreflect.FieldDescriptor) []string {
 		n.say("Deprecated.")
 	}
 	n.say(b.Comment(field))
-	if b.isInput && field.HasDefault() && !b.IsSecret(field) {
+	if !b.isInput {
+		return n.prose
+	}
+	if patterns := b.NamePatterns(field); len(patterns) > 0 {
+		n.say("A name of the form " + strings.Join(patterns, " or ") + ".")
+	}
+	if field.HasDefault() && !b.IsSecret(field) {
 		// As a keyword it would be filled in, and the service would see the field as set.
 		n.say("Default: " + spell(field, field.Default()) + ".")
 	}
