@@ -69,7 +69,7 @@ func (e *Endpoint) formFor(t reflect.Type) *form {
 	}
 	// A client may add keys of its own to an answer.
 	var r reflection
-	e.reflectInput(&r, t, nil, Validation{
+	e.reflectArguments(&r, e.wire.codec.Input.Of(t), nil, Validation{
 		Validator:         e.validation.Validator,
 		IgnoreUnknown:     new(true),
 		OptionalByDefault: new(false), // a dialect must not let a question go unanswered

@@ -3,7 +3,6 @@ package mcproc
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"regexp"
 
 	"github.com/mcproc/mcproc/internal/args"
@@ -101,11 +100,6 @@ func (e *Endpoint) routeKeys() []string {
 		return keys // it is reported where the resource is made
 	}
 	return append(keys, template.Variables...)
-}
-
-// reflectInput prepares to decode a type that no route leads to.
-func (e *Endpoint) reflectInput(r *reflection, t reflect.Type, handWritten json.RawMessage, v Validation) {
-	e.reflectArguments(r, e.wire.codec.Input.Of(t), handWritten, v)
 }
 
 func (e *Endpoint) reflectArguments(r *reflection, s *shape.Shape, handWritten json.RawMessage, v Validation) {

@@ -61,6 +61,7 @@ func Route[In, Out any](h http.Handler, method, path string, opts *Options, opti
 type route struct {
 	*service
 	plan       *encode.Plan
+	variables  []string // of the path
 	takesQuery bool
 	naming     *naming
 }
@@ -82,15 +83,15 @@ func newRoute(s *service, op Operation, in reflect.Type) (*route, error) {
 	r := &route{
 		service:    s,
 		plan:       plan,
+		variables:  plan.Path.Variables(),
 		takesQuery: slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodDelete}, op.Method),
 	}
-	variables := plan.Path.Variables()
 	hasKeys := in.Kind() == reflect.Struct || in.Kind() == reflect.Map
-	if !hasKeys && (r.takesQuery || len(variables) > 0) {
+	if !hasKeys && (r.takesQuery || len(r.variables) > 0) {
 		return nil, fmt.Errorf("the input %v has no keys for the path or the query; use a struct", in)
 	}
 	r.naming = namingOf(in, map[reflect.Type]*naming{})
-	for _, variable := range variables {
+	for _, variable := range r.variables {
 		if _, ok := r.naming.fields[variable]; !ok && r.naming.fields != nil {
 			return nil, fmt.Errorf(`%v has no field for {%s}; use the JSON name of a field that is not json:"-"`, in, variable)
 		}
@@ -112,7 +113,7 @@ func (r *route) call(ctx context.Context, in any) (*reply, error) {
 		arguments[key], _ = json.Marshal(members[key]) // a tree always encodes
 		delete(members, key)
 	}
-	for _, variable := range r.plan.Path.Variables() {
+	for _, variable := range r.variables {
 		plan.Parameters = append(plan.Parameters, parameter(variable, spec.InPath, variable, spec.StyleSimple))
 		if arguments[variable] == nil { // it may stand twice
 			take(variable)

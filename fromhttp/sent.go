@@ -32,7 +32,7 @@ func (r *route) sentInput(ctx context.Context, in any) (tree any, err error) {
 	}
 	members, _ := sent.(map[string]any)
 	for key, member := range members {
-		if r.takesQuery || slices.Contains(r.plan.Path.Variables(), key) {
+		if r.takesQuery || slices.Contains(r.variables, key) {
 			members[key] = inTimeFormat(member, r.naming.field(key).timeFormat)
 		}
 	}

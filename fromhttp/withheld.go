@@ -36,12 +36,13 @@ func withheldKeys(e *mcproc.Endpoint) map[string]bool {
 		return nil
 	}
 	schemas, _ := e.Schemas() // the call could not have run if they were faulty
+	outputSchema := string(schemas.Output)
 	known := map[reflect.Type]*naming{}
 	namingOf(e.OutputType(), known)
 	withheld := map[string]bool{}
 	for _, n := range known {
 		for _, field := range n.fields {
-			if !field.isEmbedded && !strings.Contains(string(schemas.Output), `"`+field.inJSON+`":{`) {
+			if !field.isEmbedded && !strings.Contains(outputSchema, `"`+field.inJSON+`":{`) {
 				withheld[strings.ToLower(field.inJSON)] = true
 			}
 		}

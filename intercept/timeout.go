@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/stall"
 )
 
 // Timeout fails a call with TIMEOUT if it takes longer than d, a whole stream
@@ -24,8 +25,10 @@ func Timeout(d time.Duration) mcproc.Interceptor {
 		call.ResponseHeader = g.header
 		call.Send = g.send
 
+		done := stall.Start(func() error { return next(ctx, call) })
+
 		select {
-		case err := <-start(ctx, call, next):
+		case err := <-done:
 			g.close()
 			g.publishHeader() // safe, as the handler has returned
 			// A failure after the deadline is the deadline's, in whatever words.
@@ -46,18 +49,6 @@ func Timeout(d time.Duration) mcproc.Interceptor {
 			Err:     ctx.Err(),
 		}
 	}
-}
-
-// start runs the rest of a call on a goroutine of its own, and gives its result.
-func start(ctx context.Context, call mcproc.Call, next mcproc.Next) <-chan error {
-	done := make(chan error, 1) // so that the goroutine ends even if nobody waits
-	go func() {
-		// This error stands if next never returns, because of runtime.Goexit.
-		err := errors.New("intercept: the handler ended its goroutine")
-		defer func() { done <- err }()
-		err = next(ctx, call)
-	}()
-	return done
 }
 
 // gate stands between a handler that may outlive its call and the transport. The

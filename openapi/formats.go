@@ -83,8 +83,7 @@ func (f *formatter) followProperties(properties schemadoc.Object, s *shape.Shape
 }
 
 func (f *formatter) followBranches(union json.RawMessage, s *shape.Shape) json.RawMessage {
-	var branches []json.RawMessage
-	_ = json.Unmarshal(union, &branches) // a schema that loaded has a list here
+	branches := schemadoc.Items(union)
 	for i, branch := range branches {
 		branches[i] = f.follow(branch, s)
 	}

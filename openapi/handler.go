@@ -25,8 +25,9 @@ func NewHandler(ctx context.Context, root mcproc.Node, opts *Options) (http.Hand
 		return nil, err
 	}
 	h := &handler{guard: httpguard.Guard{Hosts: slices.Clone(opts.AllowedHosts)}}
+	challenge := opts.challenge()
 	for _, r := range routes {
-		op := &operation{route: r, maxBodyBytes: httpio.Limit(opts.MaxBodyBytes), challenge: opts.challenge()}
+		op := &operation{route: r, maxBodyBytes: httpio.Limit(opts.MaxBodyBytes), challenge: challenge}
 		op.alone = muxOf(op)
 		h.operations = append(h.operations, op)
 	}

@@ -39,8 +39,11 @@ func (p *procedure) revive(request envelope) ([]byte, error) {
 	}
 	r.value(0)
 	if len(r.issues) > 0 {
-		data := map[string][]issue.Wire{"issues": r.issues.Wire()}
-		return nil, &mcproc.Error{Code: mcproc.CodeBadRequest, Message: "Input validation failed", Data: data}
+		var issues []mcproc.Issue
+		for _, found := range r.issues.Wire() {
+			issues = append(issues, mcproc.Issue{Path: found.Path, Message: found.Message})
+		}
+		return nil, mcproc.InvalidInput(issues...)
 	}
 	return r.out, nil
 }

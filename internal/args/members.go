@@ -168,12 +168,7 @@ func (m *memberSearch) fieldInMethod(s *shape.Shape, key string) *shape.Field {
 	if i < 0 {
 		return nil
 	}
-	for j := range s.Fields {
-		if slices.Equal(s.Fields[j].Go.Index, plain[i].Go.Index) {
-			return &s.Fields[j]
-		}
-	}
-	return nil
+	return s.FieldAt(plain[i].Go.Index)
 }
 
 // check notes a literal that decodes to no member. One that does not decode at all

@@ -169,7 +169,7 @@ func (s *session) close() {
 		return
 	}
 	select {
-	case <-stall.Start(s.Close): //nolint:errcheck // the session is gone either way //nolint:errcheck // the session is gone either way
+	case <-stall.Start(s.Close): //nolint:errcheck // the session is gone either way
 	case <-time.After(patience):
 	}
 }

@@ -5,7 +5,6 @@ package schema
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 
 	"github.com/invopop/jsonschema"
 
@@ -66,7 +65,7 @@ func addRetypedKeys(object *jsonschema.Schema, s *shape.Shape, form probe.Form) 
 		return
 	}
 	for _, key := range form.Keys {
-		f := fieldAt(s.Unaddressed(), key.Index)
+		f := s.Unaddressed().FieldAt(key.Index)
 		if !key.Retyped || f == nil {
 			continue
 		}
@@ -104,20 +103,11 @@ func formShape(s *shape.Shape, form probe.Form) *shape.Shape {
 	read := *s.Unaddressed()
 	read.Fields = nil
 	for _, key := range form.Keys {
-		if f := fieldAt(s.Unaddressed(), key.Index); f != nil && !key.Retyped {
+		if f := s.Unaddressed().FieldAt(key.Index); f != nil && !key.Retyped {
 			read.Fields = append(read.Fields, *f)
 		}
 	}
 	return &read
-}
-
-// fieldAt returns the field of a struct that has the given Go index, or nil.
-func fieldAt(s *shape.Shape, index []int) *shape.Field {
-	i := slices.IndexFunc(s.Fields, func(f shape.Field) bool { return slices.Equal(f.Go.Index, index) })
-	if i < 0 {
-		return nil
-	}
-	return &s.Fields[i]
 }
 
 // insideGuide returns the schema of a shape that the method of a type above it
@@ -157,7 +147,7 @@ func (b *builder) insideGuide(s *shape.Shape, at place) *jsonschema.Schema {
 func jsonNames(s *shape.Shape) map[string]string {
 	names := map[string]string{}
 	for _, plain := range shape.Fields(s.Type) {
-		if f := fieldAt(s, plain.Go.Index); f != nil {
+		if f := s.FieldAt(plain.Go.Index); f != nil {
 			names[f.Name] = plain.Name
 		}
 	}

@@ -115,6 +115,16 @@ func (s *Shape) Field(name string) *Field {
 	return nil
 }
 
+// FieldAt returns the field with the given Go index, or nil.
+func (s *Shape) FieldAt(index []int) *Field {
+	for i := range s.Fields {
+		if slices.Equal(s.Fields[i].Go.Index, index) {
+			return &s.Fields[i]
+		}
+	}
+	return nil
+}
+
 // Holds reports whether s or anything inside it is of the given kind.
 func (s *Shape) Holds(kind Kind) bool {
 	return s.has(func(part *Shape) bool { return part.Kind == kind })
