@@ -1,0 +1,69 @@
+package mcproc
+
+import (
+	"context"
+	"time"
+)
+
+// A TaskEngine stores tasks, and has workers run them. The module rivertasks has
+// one for SQLite and Postgres, and package enginetest checks any other.
+//
+// An engine knows nothing of MCP. Beside its methods, it has two duties:
+//
+//   - While a task is [TaskRunnable], some worker calls [Registrar.RunTask] for it,
+//     and does so again if that returns an error or the worker dies. Two calls for one
+//     task must not overlap, since a call that finds the task begun takes that for a
+//     crash. The one exception is a call whose task has left TaskRunnable meanwhile.
+//   - Once a task has expired, it is unknown to every method, and is soon deleted.
+//
+// The methods are called concurrently. The interface will never gain another.
+type TaskEngine interface {
+	// Create stores a new task, which is runnable, and queues its run. It does both
+	// or neither. It reports false, and does neither, if the task's user already
+	// has limit tasks that are not finished.
+	Create(ctx context.Context, task TaskRecord, limit int) (created bool, err error)
+
+	// Get returns a task as the last Create or Update left it.
+	Get(ctx context.Context, id string) (task TaskRecord, found bool, err error)
+
+	// Update replaces a stored task whose Revision is one less than task's. If there
+	// is none, it reports false and changes nothing. If the task was waiting and is
+	// now runnable, the same step queues its next run.
+	Update(ctx context.Context, task TaskRecord) (updated bool, err error)
+}
+
+// A TaskRecord is a task as a [TaskEngine] keeps it. It holds no token and no header.
+// Neither side changes the bytes of a record that it has handed over.
+type TaskRecord struct {
+	_ [0]func()
+
+	// ID is at most 64 ASCII letters and digits. ID and User never change.
+	ID string
+	// User is the caller's id, which may be any string.
+	User  string
+	Stage TaskStage
+	// Revision is 1 for a new task, and rises by one with each update.
+	Revision int64
+	// Expires must be kept to the millisecond. An update may bring it forward.
+	Expires time.Time
+
+	// The rest is the registrar's, and must be kept byte for byte. It may not be
+	// valid as text or JSON in a database. Empty and nil are the same.
+
+	// Input is the call's arguments. It changes only to empty, when the task finishes.
+	Input []byte
+	// State is small, and has a version of its own.
+	State []byte
+	// Result is empty until the task finishes.
+	Result []byte
+}
+
+// A TaskStage is what a [TaskEngine] must know of how far a task has come.
+type TaskStage string
+
+// The stages. There will be no others.
+const (
+	TaskRunnable TaskStage = "runnable" // queued or running
+	TaskWaiting  TaskStage = "waiting"  // for an answer from its user
+	TaskFinished TaskStage = "finished" // for good: it has a result, has failed or was cancelled
+)
