@@ -3,7 +3,7 @@ NEXT_GO := go1.27.0
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 
 MODULE := github.com/mcproc/mcproc
-MODULES := . fromgrpc cmd/mcprocdoc examples internal/bench internal/openapicheck
+MODULES := . fromgrpc rivertasks cmd/mcprocdoc examples internal/bench internal/openapicheck
 # These import large third-party modules or run real servers, so they are tested without the race detector.
 HEAVY_MODULES := internal/acceptance internal/census internal/dialectcheck internal/routercheck
 TOOLS := $(CURDIR)/.tools
