@@ -31,7 +31,7 @@ func keepsEveryByte(t *trial) {
 	}
 	for i, user := range oddUsers() {
 		task := newTask(user)
-		task.ID = fmt.Sprintf("%sz%037d", task.ID, i) // 64 characters
+		task.ID = fmt.Sprintf("%.26sz%037d", task.ID, i) // 64 characters
 		task.Input = contents[i%len(contents)]
 		task.State = contents[(i+1)%len(contents)]
 		t.wantStored(t.create(task))
@@ -164,7 +164,6 @@ func expiredTaskIsUnknown(t *trial) {
 	}
 
 	time.Sleep(lull + 10*time.Millisecond)
-	t.wantCreate(newTask("ada"), 1, true)
 	for _, task := range expiring {
 		revived := next(task, mcproc.TaskFinished)
 		revived.Expires = lasting.Expires
@@ -172,4 +171,13 @@ func expiredTaskIsUnknown(t *trial) {
 		t.wantUnknown(task.ID)
 	}
 	t.wantStored(lasting)
+
+	// An engine may keep its counts by a timer, which can be late.
+	t.await("expired tasks to leave their user's count", func() bool {
+		created, err := t.engine.Create(t.Context(), newTask("ada"), 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return created
+	})
 }

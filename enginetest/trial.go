@@ -11,9 +11,11 @@ import (
 	"github.com/mcproc/mcproc"
 )
 
+// patience is the wait for what must happen. It is long, for machines under load.
+// Our own tests shorten it for engines that they know will never do that.
+var patience = 30 * time.Second
+
 const (
-	// patience is the wait for what must happen. It is long, for machines under load.
-	patience = 30 * time.Second
 	// lull is the wait for what must not happen.
 	lull    = 500 * time.Millisecond
 	noLimit = 1 << 30
@@ -40,7 +42,11 @@ func (t *trial) start(run func(ctx context.Context, id string) error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(t.Context(), cancel)()
-		return run(ctx, id)
+		err := run(ctx, id)
+		if t.Context().Err() != nil {
+			return nil // an engine that cannot be stopped would try again for good
+		}
+		return err
 	})
 }
 
