@@ -62,6 +62,7 @@ var queuePattern = regexp.MustCompile(`^[a-z0-9]+([_-][a-z0-9]+)*$`)
 // An Engine is a [mcproc.TaskEngine] on a database. It never closes the handle that it was given.
 type Engine struct {
 	db     *database
+	pool   *pgxpool.Pool // nil unless db stands for one
 	driver riverdriver.Driver[*sql.Tx]
 	jobs   *river.Client[*sql.Tx] // only inserts; each Start makes a client that works
 
@@ -98,13 +99,19 @@ func Postgres(db *sql.DB, opts *Options) (*Engine, error) {
 }
 
 // PostgresPool is like [Postgres], for a pool of pgx. Once started, the engine also
-// holds a connection of its own, on which it hears of new tasks at once.
+// has up to three connections outside the pool: one on which it hears of new tasks at
+// once, and two on which it renews leases however busy the pool is.
 func PostgresPool(pool *pgxpool.Pool, opts *Options) (*Engine, error) {
 	if pool == nil {
 		return nil, errNoHandle
 	}
 	db := stdlib.OpenDBFromPool(pool) // it keeps no connection between statements
-	return newEngine(newPostgres(db), riverdatabasesql.NewWithPgxListener(db, pool), opts)
+	e, err := newEngine(newPostgres(db), riverdatabasesql.NewWithPgxListener(db, pool), opts)
+	if err != nil {
+		return nil, err
+	}
+	e.pool = pool
+	return e, nil
 }
 
 func newEngine(db *database, driver riverdriver.Driver[*sql.Tx], opts *Options) (*Engine, error) {

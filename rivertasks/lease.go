@@ -3,6 +3,9 @@ package rivertasks
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // River cannot tell a long job from a dead worker, so a run holds a lease on its
@@ -20,9 +23,33 @@ const (
 
 // A lease is one job's hold on a task.
 type lease struct {
-	*Engine
+	*shift
 	task  string
 	jobID int64
+}
+
+// openRenewals returns the database on which a shift renews its leases.
+//
+// A pool of pgx may have only four connections by default. Busy handlers would keep
+// renewals waiting for one until every run was cancelled, so those get a pool of their
+// own. A sql.DB cannot be copied in this way, but has no limit by default.
+func (e *Engine) openRenewals(ctx context.Context) (renewals *database, closeRenewals func(), err error) {
+	if e.pool == nil {
+		return e.db, func() {}, nil
+	}
+	config := e.pool.Config() // a copy, with the service's hooks
+	config.MaxConns = 2
+	config.MinConns = 0
+	config.MinIdleConns = 0
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	db := stdlib.OpenDBFromPool(pool)
+	return newPostgres(db), func() {
+		_ = db.Close() // it holds no connection, so it has nothing to report
+		pool.Close()
+	}, nil
 }
 
 // work runs a task for a job. Whenever it leaves the task runnable, the sweep queues another job.
@@ -36,7 +63,7 @@ func (s *shift) work(task string, jobID int64) {
 	run, cancelRun := context.WithCancel(s.runs)
 	defer cancelRun()
 
-	l := lease{Engine: s.Engine, task: task, jobID: jobID}
+	l := lease{shift: s, task: task, jobID: jobID}
 	distrust := time.AfterFunc(l.trust(), cancelRun)
 	defer distrust.Stop()
 	if !l.take(run) {
@@ -72,7 +99,7 @@ func (l lease) take(ctx context.Context) bool {
 		UPDATE mcproc_task SET lease_ms = {now} + $1
 		WHERE queue = $2 AND id = $3 AND job_id = $4 AND lease_ms IS NULL AND stage = 'runnable' AND expires_ms > $5`,
 		l.lease.Milliseconds(), l.queue, l.task, l.jobID, time.Now().UnixMilli())
-	if err != nil {
+	if err != nil && l.runs.Err() == nil {
 		l.logger.WarnContext(ctx, "rivertasks: cannot begin a task, which will be tried again", "task", l.task, "error", err)
 	}
 	return rows > 0 && ctx.Err() == nil
@@ -109,7 +136,7 @@ func (l lease) renew(ctx context.Context) (held bool, err error) {
 	// A dead connection must leave time to try another.
 	ctx, cancel := context.WithTimeout(ctx, l.trust()/2)
 	defer cancel()
-	rows, err := l.db.change(ctx, `
+	rows, err := l.renewals.change(ctx, `
 		UPDATE mcproc_task SET lease_ms = {now} + $1
 		WHERE queue = $2 AND id = $3 AND job_id = $4`,
 		l.lease.Milliseconds(), l.queue, l.task, l.jobID)

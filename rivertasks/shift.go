@@ -27,7 +27,8 @@ const (
 // A shift is an engine's work from a Start to the next Stop.
 type shift struct {
 	*Engine
-	runner Runner
+	runner   Runner
+	renewals *database // where leases are renewed
 
 	open       context.Context // ends when Stop is called
 	close      context.CancelFunc
@@ -70,16 +71,23 @@ func (e *Engine) start(ctx context.Context, runner Runner) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
+	renewals, closeRenewals, err := e.openRenewals(ctx)
+	if err != nil {
+		return err
+	}
+	s.renewals = renewals
 	s.runs, s.cancelRuns = context.WithCancel(ctx)
 	s.open, s.close = context.WithCancel(s.runs)
 
 	// The end of this context stops River's fetching. Runs have a context of their own.
 	if err := client.Start(s.open); err != nil {
 		s.cancelRuns()
+		closeRenewals()
 		return err
 	}
 	go func() {
 		defer close(s.ended)
+		defer closeRenewals()
 		s.sweepUntilClosed()
 		<-client.Stopped()
 	}()
@@ -110,8 +118,8 @@ func (s *shift) riverConfig() *river.Config {
 
 // Stop takes no new runs, and waits for those in progress. When ctx ends it cancels
 // them, and waits up to five seconds more. It returns an error only if the workers
-// have still not stopped by then. Tasks that were not run are left to other replicas,
-// or to the next Start.
+// have still not stopped by then, and may be called again to wait longer. Tasks that
+// were not run are left to other replicas, or to the next Start.
 //
 // Stop does nothing unless the engine was started. The other methods work after it.
 func (e *Engine) Stop(ctx context.Context) error {
@@ -121,14 +129,16 @@ func (e *Engine) Stop(ctx context.Context) error {
 	if s == nil {
 		return nil
 	}
-	err := s.end(ctx)
+	if err := s.end(ctx); err != nil {
+		return err
+	}
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.current == s {
 		e.current = nil
 	}
-	return err
+	return nil
 }
 
 func (s *shift) end(ctx context.Context) error {
