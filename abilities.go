@@ -8,8 +8,8 @@ import (
 // abilities is what a transport can do for a call, beyond sending its output.
 //
 // It is all that the core knows of a transport. A transport hands it over in
-// Call.abilities, and Invoke puts it in the context, where [Ask] and [Progress]
-// find it. An endpoint that a handler invokes in turn finds it there too.
+// Call.abilities, and Invoke puts it in the context, where [Ask], [Detach] and
+// [Progress] find it. An endpoint that a handler invokes in turn finds it there too.
 type abilities interface {
 	// called returns the endpoint that the transport itself called.
 	called() *Endpoint
@@ -19,6 +19,10 @@ type abilities interface {
 	// ask returns the answer to a question, ErrDeclined, or ErrInputRequired if
 	// the user has yet to be asked.
 	ask(ctx context.Context, q question) (json.RawMessage, error)
+	// whyNotDetachable returns the error of a call that must become a task, and cannot.
+	whyNotDetachable(ctx context.Context) error
+	// detach returns that error, ErrDetached, or nil if the call is to go on here.
+	detach(ctx context.Context) error
 	// reportProgress tells the caller how far the call has come.
 	reportProgress(ctx context.Context, done, total float64, message string)
 	// completing returns the argument for which a KindComplete call wants
@@ -36,8 +40,8 @@ type abilities interface {
 	hasEnough() bool
 	// emptyStreamError returns nil if a stream may end with no event.
 	emptyStreamError() error
-	// sendsUnmasked reports whether err reaches the caller as it is.
-	sendsUnmasked(err error) bool
+	// takesAsItIs reports whether err has a meaning to the transport, and is not masked.
+	takesAsItIs(err error) bool
 }
 
 // question is what [Ask] puts to the user.
@@ -61,13 +65,15 @@ func (noAbilities) ask(context.Context, question) (json.RawMessage, error) {
 }
 
 func (noAbilities) canAsk() bool                                             { return false }
+func (noAbilities) whyNotDetachable(context.Context) error                   { return nil }
+func (noAbilities) detach(context.Context) error                             { return nil }
 func (noAbilities) reportProgress(context.Context, float64, float64, string) {}
 func (noAbilities) completing() (string, string, bool)                       { return "", "", false }
 func (noAbilities) inputKey() (string, error)                                { return "", nil }
 func (noAbilities) hasEnough() bool                                          { return false }
 func (noAbilities) beginStream()                                             {}
 func (noAbilities) emptyStreamError() error                                  { return nil }
-func (noAbilities) sendsUnmasked(error) bool                                 { return false }
+func (noAbilities) takesAsItIs(error) bool                                   { return false }
 
 type abilitiesKey struct{}
 

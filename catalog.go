@@ -34,6 +34,7 @@ type catalog struct {
 	templates     map[string]*resource // by template
 	ranked        []*resource          // the templates, most specific first
 	guarded       bool                 // some feature is not listed for everyone
+	tasks         *taskDesk            // nil if there can be none
 }
 
 func newCatalog() *catalog {
@@ -66,6 +67,7 @@ func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catal
 			return nil
 		}))
 	}
+	l.loadTasks(ctx, opts)
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
 	}
@@ -109,7 +111,7 @@ func (l *loader) load(e *Endpoint, opts *RegistrarOptions) {
 		l.guarded = true
 	}
 	if exposed.tool {
-		l.loadTool(e)
+		l.loadTool(e, "Tool.Name")
 	}
 	if exposed.resource {
 		l.loadResource(e)

@@ -35,10 +35,10 @@ const itemsKey = "items"
 
 // collectedSchema returns the schema of a result, given that of an event.
 func collectedSchema(event json.RawMessage) json.RawMessage {
-	wrapped := schemadoc.Parse(schemadoc.Wrap(schemadoc.ListOf(event), itemsKey, true, false))
+	list := schemadoc.Parse(schemadoc.Wrap(schemadoc.ListOf(event), itemsKey, true, false))
 	truncated := json.RawMessage(`{"type":"boolean","description":"Whether later items were left out."}`)
-	return wrapped.
-		With("properties", wrapped.Properties().With("truncated", truncated).JSON()).
+	return list.
+		With("properties", list.Properties().With("truncated", truncated).JSON()).
 		With("required", schemadoc.List(schemadoc.String(itemsKey), schemadoc.String("truncated"))).
 		JSON()
 }

@@ -98,6 +98,8 @@ func (c *layeredContext) Value(key any) any {
 		}
 	case mcphttp.Key{}:
 		return mcphttp.Of(c.Context, c.request)
+	case taskRequestKey{}:
+		return c.Context.Value(key)
 	case loggerKey{}:
 		return c.reg.opts.Logger
 	}

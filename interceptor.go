@@ -43,6 +43,7 @@ const (
 	KindResource Kind = "resource"
 	KindPrompt   Kind = "prompt"
 	KindComplete Kind = "complete"
+	KindTask     Kind = "task" // the run of a [Task] in a worker, whose admission was a KindTool
 	KindREST     Kind = "rest"
 	KindRPC      Kind = "rpc"
 )
@@ -50,7 +51,7 @@ const (
 // isOnBehalf reports whether a model or its host makes such a call, on behalf of a
 // person. The other kinds come from programs that were written against the API.
 func (k Kind) isOnBehalf() bool {
-	return k == KindTool || k == KindResource || k == KindPrompt || k == KindComplete
+	return k == KindTool || k == KindTask || k == KindResource || k == KindPrompt || k == KindComplete
 }
 
 // A Call is one request to an endpoint. It is passed by value, so a change to a

@@ -50,7 +50,7 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 	if err != nil {
 		return err
 	}
-	if err := e.askToConfirm(ctx, call, in.Interface()); err != nil {
+	if err := e.admit(ctx, call, in.Interface()); err != nil {
 		return err
 	}
 	out, err := e.procedure.run(ctx, in.Interface())
@@ -58,6 +58,21 @@ func (e *Endpoint) handle(ctx context.Context, call Call) error {
 		return e.stream(ctx, call, reflect.ValueOf(out))
 	}
 	return e.deliver(ctx, call, out, err)
+}
+
+// admit returns nil if the handler is to run here and now. in is a *In.
+func (e *Endpoint) admit(ctx context.Context, call Call, in any) error {
+	if !e.task.detachesItself() {
+		return e.askToConfirm(ctx, call, in)
+	}
+	// This comes first, so that no user says yes to a call that is then refused.
+	if err := call.transport().whyNotDetachable(ctx); err != nil {
+		return err
+	}
+	if err := e.askToConfirm(ctx, call, in); err != nil {
+		return err
+	}
+	return call.transport().detach(ctx)
 }
 
 // decode returns a pointer to the checked input. It stores the JSON that this was

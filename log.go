@@ -34,7 +34,7 @@ func (e *Endpoint) logFailure(ctx context.Context, call Call, err error) {
 	if err == nil || e.logPanic(ctx, call, err) {
 		return
 	}
-	if call.Kind.isOnBehalf() && abilitiesIn(ctx).sendsUnmasked(err) {
+	if call.Kind.isOnBehalf() && abilitiesIn(ctx).takesAsItIs(err) {
 		return
 	}
 	public := e.PublicError(err)

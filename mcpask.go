@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcproc/mcproc/internal/interview"
 	"github.com/mcproc/mcproc/internal/schema"
-	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/sdk"
 )
 
@@ -27,11 +26,10 @@ func (m *mcpCall) ask(ctx context.Context, q question) (json.RawMessage, error) 
 	case interview.Declined:
 		return nil, ErrDeclined
 	}
-	if refusal := m.whyNotAskable(); refusal != nil {
-		m.unaskable.Store(refusal)
-		return nil, refusal
+	if err := m.prepareToAsk(); err != nil {
+		return nil, err
 	}
-	form, err := schema.Form(q.schema, revisionOf(m.request))
+	form, err := schema.Form(q.schema, m.formRevision())
 	if err != nil {
 		return nil, cannotAsk(err.Error())
 	}
@@ -39,11 +37,30 @@ func (m *mcpCall) ask(ctx context.Context, q question) (json.RawMessage, error) 
 	if err != nil {
 		return nil, err
 	}
-	if !isModern(m.request) {
-		m.reg.uncheckAnswers.Do(func() { m.reg.server.AddSendingMiddleware(sdk.LeaveAnswersUnchecked) })
-	}
 	current.Ask(q.key, message, form)
 	return nil, ErrInputRequired
+}
+
+// prepareToAsk returns an error if the client cannot be asked.
+func (m *mcpCall) prepareToAsk() error {
+	refusal := m.whyNotAskable()
+	switch {
+	case refusal != nil && m.run == nil && isModern(m.request):
+		return m.lacks(`{"elicitation":{"form":{}}}`, refusal)
+	case refusal != nil:
+		return refusal
+	case m.run == nil && !isModern(m.request):
+		m.reg.uncheckAnswers.Do(func() { m.reg.server.AddSendingMiddleware(sdk.LeaveAnswersUnchecked) })
+	}
+	return nil
+}
+
+// formRevision returns the revision of the protocol whose forms the client can show.
+func (m *mcpCall) formRevision() string {
+	if m.run != nil {
+		return m.run.Forms
+	}
+	return revisionOf(m.request)
 }
 
 func (m *mcpCall) openInterview(ctx context.Context) (*interview.Interview, error) {
@@ -66,6 +83,12 @@ func (m *mcpCall) openInterview(ctx context.Context) (*interview.Interview, erro
 
 // whyNotAskable returns nil if the client can show its user a form.
 func (m *mcpCall) whyNotAskable() *Error {
+	if m.run != nil {
+		if m.run.Forms == "" {
+			return cannotAsk("the client that started the task could not be sent a form")
+		}
+		return nil
+	}
 	capabilities := capabilitiesOf(m.request)
 	// Such a client is sent the question while its call waits.
 	askedMidCall := !isModern(m.request) && sdk.OverHTTP(m.request.GetExtra())
@@ -105,21 +128,4 @@ func revisionOf(request mcp.Request) string {
 		return modernRevision
 	}
 	return session.InitializeParams().ProtocolVersion
-}
-
-// asMissingCapability returns the protocol's own error if a call has failed because
-// a modern client cannot be asked. It passes any other error on.
-func (m *mcpCall) asMissingCapability(err error) error {
-	refusal := m.unaskable.Load()
-	if refusal == nil || !isModern(m.request) {
-		return err
-	}
-	if outermost, _ := errors.AsType[*Error](err); outermost != refusal {
-		return err // the handler went on, or an interceptor chose another error
-	}
-	failure := m.reg.protocolError(m.endpoint, refusal)
-	failure.Code = mcp.CodeMissingRequiredClientCapabilities
-	needed := json.RawMessage(`{"elicitation":{"form":{}}}`)
-	failure.Data = schemadoc.Parse(failure.Data).With("requiredCapabilities", needed).JSON()
-	return failure
 }

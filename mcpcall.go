@@ -20,17 +20,18 @@ import (
 	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/progress"
 	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/task"
 )
 
 // modernRevision is the first revision of the protocol with no handshake, and
 // with structured content of any type.
 const modernRevision = "2026-07-28"
 
-// mcpCall is one MCP request on its way through an endpoint. It is the abilities
-// that MCP has as a transport.
+// mcpCall is one MCP request, or one run of a task, on its way through an endpoint.
+// It is the abilities that MCP has as a transport.
 type mcpCall struct {
 	reg      *registration
-	request  mcp.Request
+	request  mcp.Request // nil in a worker
 	endpoint *Endpoint
 	progress *progress.Reporter
 	http     *mcphttp.Reply // nil unless one of this package's handlers brought the request
@@ -40,13 +41,16 @@ type mcpCall struct {
 	unwrapping error      // why that argument could not be read
 	needsEvent bool       // an output schema is advertised, which nothing cannot fit
 	collector  *collector // nil unless the tool has Collect
+	admission  *admission // nil unless the call may become a task
+	run        *task.Run  // nil outside a worker
 
 	streaming atomic.Bool
 
 	// The interview is opened by the first question, so most calls never pay for it.
 	interviewMu sync.Mutex
 	interview   *interview.Interview
-	unaskable   atomic.Pointer[Error] // what Ask last returned for a client that has no forms
+
+	lacking atomic.Pointer[lack] // the last refusal for a capability that the client lacks
 }
 
 func (reg *registration) newCall(ctx context.Context, request mcp.Request, e *Endpoint) *mcpCall {
@@ -117,7 +121,7 @@ func (r *reply[R]) send(ctx context.Context, v any) error {
 	defer r.mu.Unlock()
 	r.result = result
 	r.count++
-	if r.progress != nil && r.streaming.Load() {
+	if r.hearsProgress() && r.streaming.Load() {
 		r.reportProgress(ctx, float64(r.count), 0, r.summary(result))
 	}
 	return nil
@@ -159,6 +163,9 @@ func (r *reply[R]) questions() (result R, err error) {
 func (m *mcpCall) invoke(ctx context.Context, call Call) (err error) {
 	defer func() { m.endProgress(err) }()
 	call.abilities = m
+	if m.run != nil {
+		return m.invokeInWorker(ctx, call)
+	}
 	call.Header = traceHeader(m.request)
 	if m.http != nil {
 		call.HTTPRequest = m.http.Request
@@ -166,6 +173,9 @@ func (m *mcpCall) invoke(ctx context.Context, call Call) (err error) {
 	caller, err := m.reg.callerContext(ctx, m.request, m)
 	if err != nil {
 		return m.refuseUnknownCaller(ctx, call, err)
+	}
+	if m.admission != nil {
+		m.admission.caller = caller
 	}
 	err = m.endpoint.Invoke(caller, call)
 	mayLackScopes := err != nil && call.Kind == KindTool && !m.endpoint.hides(err)
@@ -188,8 +198,14 @@ func (m *mcpCall) refuseUnknownCaller(ctx context.Context, call Call, err error)
 
 func (m *mcpCall) called() *Endpoint { return m.endpoint }
 
+func (m *mcpCall) hearsProgress() bool { return m.progress != nil || m.run != nil }
+
 func (m *mcpCall) reportProgress(ctx context.Context, done, total float64, message string) {
-	if m.progress == nil {
+	if !m.hearsProgress() {
+		return
+	}
+	if m.run != nil {
+		m.run.Report(done, total, issue.Clip(message, longestSummary))
 		return
 	}
 	room := m.reg.errorBudget()
@@ -203,7 +219,7 @@ func (m *mcpCall) reportProgress(ctx context.Context, done, total float64, messa
 // The result of one that succeeded waits for its client.
 func (m *mcpCall) endProgress(err error) {
 	stalled := m.progress.End()
-	failed := err != nil && !errors.Is(err, ErrInputRequired)
+	failed := err != nil && !errors.Is(err, ErrInputRequired) && !m.becomesTask(err)
 	if stalled && failed && m.http != nil {
 		m.http.Interrupt() // or the blocked write would hold the connection for good
 	}
@@ -232,7 +248,9 @@ func (m *mcpCall) emptyStreamError() error {
 	return nil
 }
 
-func (m *mcpCall) sendsUnmasked(err error) bool { return errorcode.Bare(err) != nil }
+func (m *mcpCall) takesAsItIs(err error) bool {
+	return errorcode.Bare(err) != nil || m.becomesTask(err)
+}
 
 func metaOf(request mcp.Request) map[string]any {
 	if !mcp.HasParams(request) {

@@ -2,6 +2,7 @@ package mcproc
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -101,4 +102,36 @@ func errorTooLarge(code string, limit int64) error {
 func resultTooLarge(limit int64) error {
 	return NewError(CodePayloadTooLarge, fmt.Sprintf(
 		"The call ran, but its result is over the limit of %d bytes. Narrow the call: add a filter, or ask for fewer items.", limit))
+}
+
+// lack is the refusal of a call whose client lacks a capability.
+type lack struct {
+	capabilities string // the JSON of what it needs
+	refusal      *Error
+}
+
+// lacks returns refusal, and notes why it was made.
+func (m *mcpCall) lacks(capabilities string, refusal *Error) error {
+	m.lacking.Store(&lack{capabilities, refusal})
+	return refusal
+}
+
+// asMissingCapability returns the protocol's own error if a call has failed for what
+// its client lacks. It passes any other error on.
+func (m *mcpCall) asMissingCapability(err error) error {
+	lacking := m.lacking.Load()
+	if lacking == nil {
+		return err
+	}
+	if outermost, _ := errors.AsType[*Error](err); outermost != lacking.refusal {
+		return err // the handler went on, or an interceptor chose another error
+	}
+	return m.reg.missingCapability(m.endpoint, *lacking)
+}
+
+func (reg *registration) missingCapability(e *Endpoint, lacking lack) *jsonrpc.Error {
+	failure := reg.protocolError(e, lacking.refusal)
+	failure.Code = mcp.CodeMissingRequiredClientCapabilities
+	failure.Data = schemadoc.Parse(failure.Data).With("requiredCapabilities", json.RawMessage(lacking.capabilities)).JSON()
+	return failure
 }

@@ -55,6 +55,7 @@ type config struct {
 	schema     Schema
 	validation Validation
 	confirm    confirmRule
+	task       taskRule
 	collect    int // the limit of Collect, or 0
 	opaque     []func(reflect.Type) bool
 	logger     *slog.Logger

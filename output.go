@@ -182,6 +182,10 @@ func (t toolRenderer) structured(data []byte) json.RawMessage {
 	if t.legacyOutput == nil && data[0] == '{' {
 		return data
 	}
+	return wrapped(data)
+}
+
+func wrapped(data []byte) json.RawMessage {
 	return slices.Concat([]byte(`{"`+schemadoc.ResultKey+`":`), data, []byte("}"))
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/sdk"
+	"github.com/mcproc/mcproc/internal/task"
 	"github.com/mcproc/mcproc/internal/weakset"
 )
 
@@ -153,10 +154,19 @@ func previewOf(body []byte) *requestPreview {
 	return preview
 }
 
-// neededFor returns the features that a server made for ctx's request can use.
-func (c *catalog) neededFor(ctx context.Context) (needed features) {
+// previewIn returns nil unless a server is being made for ctx's request.
+func previewIn(ctx context.Context) *requestPreview {
 	preview, _ := ctx.Value(previewKey{}).(*requestPreview)
 	if preview == nil || preview.expired.Load() {
+		return nil
+	}
+	return preview
+}
+
+// neededFor returns the features that a server made for ctx's request can use.
+func (c *catalog) neededFor(ctx context.Context) (needed features) {
+	preview := previewIn(ctx)
+	if preview == nil {
 		return c.features
 	}
 	switch preview.Method {
@@ -172,7 +182,7 @@ func (c *catalog) neededFor(ctx context.Context) (needed features) {
 		return needed
 	case "resources/read", "completion/complete":
 		return features{resources: c.resources, prompts: c.prompts}
-	case "ping", "notifications/initialized", "notifications/cancelled":
+	case "ping", "notifications/initialized", "notifications/cancelled", task.MethodGet, task.MethodUpdate, task.MethodCancel:
 		return features{}
 	}
 	return c.features

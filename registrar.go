@@ -13,6 +13,7 @@ import (
 	"github.com/mcproc/mcproc/internal/once"
 	"github.com/mcproc/mcproc/internal/progress"
 	"github.com/mcproc/mcproc/internal/sdk"
+	"github.com/mcproc/mcproc/internal/task"
 	"github.com/mcproc/mcproc/internal/weakset"
 )
 
@@ -45,6 +46,8 @@ type RegistrarOptions struct {
 	// StateKey signs the state of [Ask] and [Confirm]. Replicas must share it; use
 	// 32 random bytes. The default is a random key for this registrar.
 	StateKey []byte
+	// Tasks says where the calls of a [Task] are kept. The default is this process's memory.
+	Tasks *TaskOptions
 }
 
 // A Registrar puts the procedures of a router tree on MCP servers. It is safe for
@@ -66,6 +69,9 @@ func NewRegistrar(root Node, opts *RegistrarOptions) *Registrar {
 	}
 	if r.opts.MaxResultBytes <= 0 {
 		r.opts.MaxResultBytes = defaultMaxResultBytes
+	}
+	if r.opts.Tasks != nil {
+		r.opts.Tasks = new(*r.opts.Tasks)
 	}
 	r.stateKey = []byte(cmp.Or(string(r.opts.StateKey), rand.Text()))
 	root = Group(root, Use(r.opts.Interceptors...), LogTo(r.opts.Logger))
@@ -103,6 +109,7 @@ func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //
 			"or register once and use RegistrarOptions.Context")
 	}
 	reg := r.newRegistration(ctx, server, loaded)
+	reg.offersTasks = reg.offerTasks(ctx)
 	// The middleware goes in first, so that nothing is listed that it has not seen.
 	reg.filling.Begin(server, reg.middleware)
 	defer reg.filling.End()
@@ -122,6 +129,8 @@ type registration struct {
 	initial  context.Context
 	server   *mcp.Server
 	filling  sdk.Filling
+
+	offersTasks bool // the server takes the methods of the tasks extension
 
 	// uncheckAnswers adds middleware that only questions to older clients need.
 	uncheckAnswers sync.Once
@@ -149,7 +158,11 @@ func (reg *registration) middleware(next mcp.MethodHandler) mcp.MethodHandler {
 func (reg *registration) handle(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 	switch request := request.(type) {
 	case *mcp.ListToolsRequest:
-		return reg.listTools(ctx, request)
+		return reg.listTools(reg.noteRequest(ctx, request), request)
+	case *mcp.CallToolRequest:
+		return reg.passCall(ctx, method, request)
+	case *mcp.ServerRequest[*task.Params]:
+		return reg.serveTask(ctx, method, request)
 	case *mcp.ListResourcesRequest:
 		return resourceList.serve(ctx, reg, request)
 	case *mcp.ListResourceTemplatesRequest:
@@ -169,5 +182,6 @@ func (reg *registration) handle(ctx context.Context, method string, request mcp.
 	}
 	result, err := reg.next(progress.AcrossRuns(ctx, request), method, request)
 	reg.advertiseCompletion(result)
+	reg.advertiseTasks(result)
 	return result, err
 }

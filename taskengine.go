@@ -2,7 +2,11 @@ package mcproc
 
 import (
 	"context"
+	"fmt"
 	"time"
+
+	"github.com/mcproc/mcproc/internal/safe"
+	"github.com/mcproc/mcproc/internal/task"
 )
 
 // A TaskEngine stores tasks, and has workers run them. The module rivertasks has
@@ -67,3 +71,56 @@ const (
 	TaskWaiting  TaskStage = "waiting"  // for an answer from its user
 	TaskFinished TaskStage = "finished" // for good: it has a result, has failed or was cancelled
 )
+
+// userEngine is a [TaskEngine] as package task takes it. Its errors and panics become
+// errors that are never taken for a refusal of the caller.
+type userEngine struct{ engine TaskEngine }
+
+func (u userEngine) Create(ctx context.Context, record task.Record, limit int) (bool, error) {
+	var created bool
+	err := inEngine(func() (err error) {
+		created, err = u.engine.Create(ctx, publicRecord(record), limit)
+		return err
+	})
+	return created, err
+}
+
+func (u userEngine) Get(ctx context.Context, id string) (task.Record, bool, error) {
+	var record TaskRecord
+	var found bool
+	err := inEngine(func() (err error) {
+		record, found, err = u.engine.Get(ctx, id)
+		return err
+	})
+	return record.internal(), found, err
+}
+
+func (u userEngine) Update(ctx context.Context, record task.Record) (bool, error) {
+	var updated bool
+	err := inEngine(func() (err error) {
+		updated, err = u.engine.Update(ctx, publicRecord(record))
+		return err
+	})
+	return updated, err
+}
+
+func inEngine(call func() error) error {
+	if err := safe.Do(call); err != nil {
+		return fmt.Errorf("mcproc: the task engine: %w", err)
+	}
+	return nil
+}
+
+func publicRecord(r task.Record) TaskRecord {
+	return TaskRecord{
+		ID: r.ID, User: r.User, Stage: TaskStage(r.Stage), Revision: r.Revision, Expires: r.Expires,
+		Input: r.Input, State: r.State, Result: r.Result,
+	}
+}
+
+func (r TaskRecord) internal() task.Record {
+	return task.Record{
+		ID: r.ID, User: r.User, Stage: task.Stage(r.Stage), Revision: r.Revision, Expires: r.Expires,
+		Input: r.Input, State: r.State, Result: r.Result,
+	}
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcproc/mcproc/internal/args"
 	"github.com/mcproc/mcproc/internal/jsontree"
 	"github.com/mcproc/mcproc/internal/portable"
 	"github.com/mcproc/mcproc/internal/schemadoc"
@@ -72,20 +71,23 @@ type tool struct {
 
 	wrapsInput  bool
 	usesHeaders bool // its schema has x-mcp-header
+
+	builtin builtinHandler // nil for a tool of the user's
 }
 
 // largeTool is the size of a tool's schemas, in bytes, that is warned of.
 const largeTool = 32 << 10
 
-func (l *loader) loadTool(e *Endpoint) {
+// loadTool returns nil if e's types have mistakes. fix names the field that renames it.
+func (l *loader) loadTool(e *Endpoint, fix string) *tool {
 	called := label{e.tool.Name, e.tool.Title, e.tool.Description}.orFrom(e)
-	l.claimName(e, "tool name", called.name, "Tool.Name")
+	l.claimName(e, "tool name", called.name, fix)
 	meta, err := jsontree.Of(e.tool.WireMeta)
 	if err != nil {
 		l.fail(e, fmt.Errorf("Tool.WireMeta is not JSON: %w", err))
 	}
 	if len(e.reflected().mistakes) > 0 {
-		return
+		return nil
 	}
 	t := &tool{Endpoint: e, definition: mcp.Tool{
 		Name:        called.name,
@@ -108,6 +110,7 @@ func (l *loader) loadTool(e *Endpoint) {
 	l.fail(e, t.vet())
 	l.tools = append(l.tools, t)
 	l.toolsByName[called.name] = t
+	return t
 }
 
 func (t *tool) setSchemas() {
@@ -118,7 +121,8 @@ func (t *tool) setSchemas() {
 
 	turnedOff := t.tool.OutputSchema != nil && !*t.tool.OutputSchema
 	// The schema has a file as base64, and a tool sends a reference in its place.
-	if turnedOff || r.holdsFiles || r.output == nil {
+	// One that polls may send a text in place of its output.
+	if turnedOff || r.holdsFiles || t.task.polls() || r.output == nil {
 		return
 	}
 	t.output = portable.ToolOutput(r.output)
@@ -199,33 +203,4 @@ func (reg *registration) addTools(server *mcp.Server, tools []*tool) {
 			return reg.callTool(ctx, t, request)
 		})
 	}
-}
-
-func (reg *registration) callTool(ctx context.Context, t *tool, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call := Call{Kind: KindTool, Name: t.definition.Name, Input: request.Params.Arguments}
-	m := reg.newCall(ctx, request, t.Endpoint)
-	m.needsEvent = t.output != nil
-	if t.wrapsInput {
-		m.wrapperKey = args.WrapperKey
-		call.Input, m.unwrapping = t.reflected().decoder.Unwrap(call.Input)
-	}
-	renderer := toolRenderer{tool: t, limit: reg.opts.MaxResultBytes, modern: isModern(request)}
-	form := replyForm[*mcp.CallToolResult]{
-		render:  renderer.render,
-		summary: summarize,
-		question: func(requests mcp.InputRequestMap, state string) *mcp.CallToolResult {
-			return &mcp.CallToolResult{InputRequests: requests, RequestState: state}
-		},
-	}
-	if t.collect > 0 {
-		form = m.collecting(form, renderer)
-	}
-	result, err := serve(ctx, m, call, form)
-	if t.hides(err) {
-		return nil, sdk.UnknownFeature("tool", request.Params.Name)
-	}
-	if err != nil {
-		return reg.toolFailure(t.Endpoint, err)
-	}
-	return result, nil
 }

@@ -1,15 +1,16 @@
 // Package intercept has the interceptors that most services need. Each works on
 // every transport, and covers streams.
 //
-// None counts [mcproc.ErrInputRequired] as a failure. A call that asks the user a
-// question passes through them once for each round.
+// None counts [mcproc.ErrInputRequired] or [mcproc.ErrDetached] as a failure. A call
+// that asks the user a question passes through them once for each round, and a task
+// once more for each run.
 package intercept
 
 import (
 	"context"
-	"errors"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/observe"
 )
 
 // OnError passes each failure to f, and fails the call with what f returns. So f
@@ -21,7 +22,7 @@ func OnError(f func(context.Context, mcproc.Call, error) error) mcproc.Intercept
 	}
 	return func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
 		err := next(ctx, call)
-		if err == nil || errors.Is(err, mcproc.ErrInputRequired) {
+		if !observe.IsFailure(err) {
 			return err
 		}
 		if mapped := f(ctx, call, err); mapped != nil {

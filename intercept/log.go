@@ -14,8 +14,8 @@ import (
 )
 
 // Log writes one record for each call, with its name, kind, duration and code.
-// The code is "OK", "INPUT_REQUIRED", the error's, or "TOOL_ERROR" for a raw result
-// with IsError set. A nil logger means [slog.Default].
+// The code is "OK", "INPUT_REQUIRED", "DETACHED", the error's, or "TOOL_ERROR" for a
+// raw result with IsError set. A nil logger means [slog.Default].
 //
 // It never logs arguments or error messages. A resource's URI holds its
 // arguments, so its name here is its router path.
@@ -46,6 +46,9 @@ func outcome(e *mcproc.Endpoint, toolFailed bool, err error) (level slog.Level, 
 	}
 	if errors.Is(err, mcproc.ErrInputRequired) {
 		return slog.LevelInfo, "INPUT_REQUIRED"
+	}
+	if errors.Is(err, mcproc.ErrDetached) {
+		return slog.LevelInfo, "DETACHED"
 	}
 	public := e.PublicError(err)
 	if public.Status >= http.StatusInternalServerError {

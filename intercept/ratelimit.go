@@ -20,10 +20,13 @@ import (
 // A call over the limit is TOO_MANY_REQUESTS. When to retry is in its message, in
 // its data as {"retryAfterSeconds": 3}, and in a Retry-After header. Keys that
 // have been idle for two periods are forgotten. If n or per is not positive, every
-// call is refused.
+// call is refused. A [mcproc.Task] is charged at its admission, and not for its run.
 func RateLimit(n int, per time.Duration, key func(context.Context, mcproc.Call) string) mcproc.Interceptor {
 	limiters := &limiters{n: n, per: per}
 	return func(ctx context.Context, call mcproc.Call, next mcproc.Next) error {
+		if call.Kind == mcproc.KindTask {
+			return next(ctx, call)
+		}
 		if n <= 0 || per <= 0 {
 			return mcproc.NewError(mcproc.CodeTooManyRequests, "No calls are allowed")
 		}

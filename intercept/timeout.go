@@ -16,8 +16,13 @@ import (
 // included. The handler's context is cancelled. A handler that ignores that runs
 // on in the background, but the caller is answered on time, and nothing more is
 // sent.
+//
+// Of a [mcproc.Task] it limits the admission alone. The task's TTL limits its run.
 func Timeout(d time.Duration) mcproc.Interceptor {
 	return func(parent context.Context, call mcproc.Call, next mcproc.Next) error {
+		if call.Kind == mcproc.KindTask {
+			return next(parent, call)
+		}
 		ctx, cancel := context.WithTimeout(parent, d)
 		defer cancel()
 

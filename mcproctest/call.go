@@ -21,6 +21,9 @@ import (
 // [mcproc.Convert] is its Wire type here. It may also be [mcproc.File], for the
 // first file in the result, or *mcp.CallToolResult for all of it.
 //
+// A call that becomes a task is followed to its end: by the tasks extension on a
+// modern session from [Connect], and else by polling.
+//
 // A tool's failure is an [*mcproc.Error] whose Data is JSON, which
 // [mcproc.ErrorType.Match] accepts. A protocol error, such as that for an unknown
 // tool, is returned as the SDK gives it.
@@ -29,7 +32,7 @@ func Call[Out any](t testing.TB, session *mcp.ClientSession, tool string, args a
 	var out Out
 	// Not t.Context, which has ended by the time that cleanups run.
 	ctx, recorded := record(context.Background())
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	result, err := callToTheEnd(ctx, session, tool, args)
 	if err != nil {
 		return out, callError(err)
 	}
@@ -55,8 +58,8 @@ func firstText(result *mcp.CallToolResult) string {
 	return ""
 }
 
-// callError gives a client that cannot be asked the same error in both eras. The
-// modern one has a protocol error for it, with the tool's own as its data.
+// callError gives a client that lacks a capability the same error in both eras. The
+// protocol has an error of its own for that, with the tool's as its data.
 func callError(err error) error {
 	wire, _ := errors.AsType[*jsonrpc.Error](err)
 	if wire == nil || wire.Code != mcp.CodeMissingRequiredClientCapabilities {

@@ -8,7 +8,6 @@ package mcproctest
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"testing"
 
@@ -55,6 +54,10 @@ func Connect(t testing.TB, registrar *mcproc.Registrar, opts *Options) *mcp.Clie
 		}
 	}
 	client := mcp.NewClient(identity, &clientOptions)
+	follower := taskFollower{answer: func(question string) (*mcp.ElicitResult, error) { return answer(t, opts.Answers, question) }}
+	if err := follower.addTo(client); err != nil {
+		t.Fatalf("mcproctest: %v", err)
+	}
 	sessionOptions := &mcp.ClientSessionOptions{ProtocolVersion: opts.ProtocolVersion}
 	session, err := client.Connect(context.Background(), recorder{clientEnd}, sessionOptions)
 	if err != nil {
@@ -110,10 +113,7 @@ func answer(t testing.TB, answers map[string]any, question string) (*mcp.ElicitR
 
 	// Through JSON, since the SDK takes a filled form only as a map.
 	result := &mcp.ElicitResult{Action: "accept"}
-	data, err := json.Marshal(canned)
-	if err == nil {
-		err = json.Unmarshal(data, &result.Content)
-	}
+	err := recode(canned, &result.Content)
 	if err != nil {
 		t.Errorf("mcproctest: the answer to %q must be a bool, a struct or a map: %v", question, err)
 	}

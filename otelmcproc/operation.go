@@ -36,6 +36,12 @@ func describe(ctx context.Context, call mcproc.Call) operation {
 			semconv.GenAIOperationNameExecuteTool,
 			semconv.GenAIToolName(name),
 		}
+	case mcproc.KindTask:
+		// It is no request, so it stays out of the histogram of those.
+		return operation{name: "task " + name, spanOnly: []attribute.KeyValue{
+			semconv.GenAIOperationNameExecuteTool,
+			semconv.GenAIToolName(name),
+		}}
 	case mcproc.KindPrompt:
 		op.name = "prompts/get " + name
 		op.shared = []attribute.KeyValue{semconv.McpMethodNamePromptsGet, semconv.GenAIPromptName(name)}

@@ -5,7 +5,6 @@ package otelmcproc
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -41,7 +40,8 @@ type Options struct {
 //
 // The span's parent is the trace context in _meta, and a span that is already in
 // the context becomes a link. A REST or RPC call gets a span named by its route,
-// below any span of the HTTP server. Arguments, results and error messages are
+// below any span of the HTTP server, and the run of a task one named like
+// "task report_build". Arguments, results and error messages are
 // never recorded, and a caller's text, such as a URI, is cut at 256 characters.
 func Interceptor(opts *Options) mcproc.Interceptor {
 	opts = cmp.Or(opts, &Options{})
@@ -99,7 +99,7 @@ func (o *observer) intercept(ctx context.Context, call mcproc.Call, next mcproc.
 		span.SetAttributes(toolError)
 		span.SetStatus(codes.Error, toolError.Value.AsString())
 	}
-	if err != nil && !errors.Is(err, mcproc.ErrInputRequired) {
+	if observe.IsFailure(err) {
 		code := observe.Clip(string(call.Endpoint.PublicError(err).Code))
 		failure := op.describeFailure(code, err)
 		measured = append(measured, failure...)

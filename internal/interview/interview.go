@@ -89,6 +89,18 @@ func Open(key []byte, r Round) (*Interview, error) {
 	return i, nil
 }
 
+// Resume returns the interview of a task, whose answers the server has kept.
+func Resume(answers map[string]json.RawMessage) *Interview {
+	return &Interview{state: state{Answers: answers}, pending: mcp.InputRequestMap{}}
+}
+
+// Answers returns all that has been answered, for [Resume].
+func (i *Interview) Answers() map[string]json.RawMessage {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return maps.Clone(i.state.Answers)
+}
+
 func (i *Interview) takeIn(responses mcp.InputResponseMap) error {
 	if i.state.Answers == nil {
 		i.state.Answers = map[string]json.RawMessage{}

@@ -49,6 +49,9 @@ func (p *Reply) listenUntilShutdown(ctx context.Context) (_ context.Context, sto
 	}
 }
 
+// AtShutdown calls f when the server begins to shut down, unless stop is called first.
+func (p *Reply) AtShutdown(f func()) (stop func() bool) { return context.AfterFunc(p.shutdown, f) }
+
 var errShuttingDown = errors.New("the server is shutting down, and can take no answer; repeat the call")
 
 // AskUntilShutdown is sending middleware. In a session the user's answer comes in
@@ -61,7 +64,7 @@ func AskUntilShutdown(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		defer context.AfterFunc(reply.shutdown, cancel)()
+		defer reply.AtShutdown(cancel)()
 
 		result, err := next(ctx, method, request)
 		if err != nil && reply.shutdown.Err() != nil {

@@ -3,6 +3,7 @@ package observe
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,10 +19,15 @@ const maxText = 256
 // so it must not hold megabytes.
 func Clip(text string) string { return issue.Clip(text, maxText) }
 
+// IsFailure is false for the errors by which a call is only put off.
+func IsFailure(err error) bool {
+	return err != nil && !errors.Is(err, mcproc.ErrInputRequired) && !errors.Is(err, mcproc.ErrDetached)
+}
+
 // Run calls next. toolFailed reports that a tool gave a result with IsError set,
 // which is a failure that comes with no error.
 func Run(ctx context.Context, call mcproc.Call, next mcproc.Next) (toolFailed bool, err error) {
-	if call.Kind != mcproc.KindTool {
+	if call.Kind != mcproc.KindTool && call.Kind != mcproc.KindTask {
 		return false, next(ctx, call)
 	}
 	var failed atomic.Bool // a handler may outlive its call, and send from another goroutine

@@ -21,3 +21,9 @@ func (s *Set[T]) Add(p *T) bool {
 	runtime.AddCleanup(p, func(key weak.Pointer[T]) { s.members.Delete(key) }, key)
 	return true
 }
+
+// Has reports whether p has been added.
+func (s *Set[T]) Has(p *T) bool {
+	_, present := s.members.Load(weak.Make(p))
+	return present
+}

@@ -1,0 +1,30 @@
+package mcproc
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A builtinHandler serves a tool that the library itself offers, such as task_result.
+// No interceptor runs for one. Its error is sent as any tool's is.
+type builtinHandler func(ctx context.Context, reg *registration, t *tool, request *mcp.CallToolRequest) (*mcp.CallToolResult, error)
+
+// loadBuiltin adds the tool that contract describes. fix names the field that renames it.
+func (l *loader) loadBuiltin(ctx context.Context, opts *RegistrarOptions, contract Node, fix string, serve builtinHandler) *tool {
+	e := walkTree(ctx, Group(contract, LogTo(opts.Logger))).endpoints[0]
+	e.path = []string{e.tool.Name}
+	t := l.loadTool(e, fix)
+	t.builtin = serve
+	return t
+}
+
+// builtinInput checks the arguments of such a tool, with the same advice as for any other.
+func builtinInput[In any](ctx context.Context, t *tool, request *mcp.CallToolRequest) (*In, error) {
+	in, err := t.decode(ctx, Call{Endpoint: t.Endpoint, Input: request.Params.Arguments}, nil)
+	return in.Interface().(*In), err
+}
+
+func textResult(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+}
