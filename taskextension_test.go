@@ -46,7 +46,7 @@ func TestExtensionTakesAnswers(t *testing.T) {
 	client := newTaskClient(t, newRegistrar(mcproc.Router{"p": mcproc.NewProcedure(askColour, mcproc.Task{})}, nil))
 	for response, want := range map[string]string{
 		`{"action":"accept","content":{"colour":"red"}}`: "red",
-		`{"action":"accept"}`:                            "colour is required",
+		`{"action":"accept"}`:                            "colour: is required",
 		`{"action":"decline"}`:                           "FORBIDDEN",
 	} {
 		id := client.start("p", `{}`)

@@ -43,7 +43,7 @@ func TestPollingWaitsAndSaysHowToGoOn(t *testing.T) {
 		retyped := strings.Replace(strings.ToLower(poll), `:"`, `:" `, 1)
 		wantEqual(t, text(call(t, session, "task_result", retyped)), "done")
 		wantContains(t, text(call(t, session, "task_cancel", poll)), "already ended")
-		wantContains(t, outcome(call(t, session, "task_result", `{"taskId":"x"}`)), "id is required")
+		wantContains(t, outcome(call(t, session, "task_result", `{"taskId":"x"}`)), "id: is required")
 	})
 }
 

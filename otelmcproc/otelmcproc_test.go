@@ -45,6 +45,7 @@ func newFixture() fixture {
 	fail := func(context.Context, struct{}) (string, error) { return "", errors.New("password") }
 	f.router = mcproc.Group(mcproc.Router{
 		"planet": mcproc.Router{"list": mcproc.NewProcedure(currentSpan)},
+		"slow":   mcproc.NewProcedure(currentSpan, mcproc.Task{}),
 		"asks":   mcproc.NewProcedure(currentSpan, mcproc.Confirm{Message: "Sure?"}),
 		"fails":  mcproc.NewProcedure(fail, mcproc.Tool{}, mcproc.Prompt{}, mcproc.Resource{URI: "a://b"}),
 	}, mcproc.LogTo(slog.New(slog.DiscardHandler)), mcproc.Use(otelmcproc.Interceptor(&otelmcproc.Options{
@@ -128,5 +129,23 @@ func TestTheRootPackageDoesNotCompileOpenTelemetryIn(t *testing.T) {
 	deps, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "..").Output()
 	if err != nil || !strings.Contains(string(deps), "go-sdk/mcp") || strings.Contains(string(deps), "opentelemetry") {
 		t.Errorf("%v: %s", err, deps)
+	}
+}
+
+func TestATaskHasASpanForItsAdmissionAndOneForItsRun(t *testing.T) {
+	f := newFixture()
+	session := mcproctest.Connect(t, mcproc.NewRegistrar(f.router, nil), nil)
+	if _, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "slow", Meta: mcp.Meta{"traceparent": traceparent}}); err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, span := range f.spans.GetSpans() {
+		names = append(names, span.Name)
+		if span.Status.Code == codes.Error || span.SpanContext.TraceID().String() != traceID {
+			t.Errorf("got %+v", span)
+		}
+	}
+	if got := strings.Join(names, ", "); got != "tools/call slow, task slow" {
+		t.Errorf("got the spans %s", got)
 	}
 }
