@@ -126,11 +126,11 @@ func newEngine(db *database, driver riverdriver.Driver[*sql.Tx], opts *Options) 
 		queue:   "mcproc_" + cmp.Or(opts.Queue, "default"),
 		workers: cmp.Or(opts.Workers, defaultWorkers),
 		lease:   cmp.Or(opts.Lease, defaultLease),
-		logger:  slog.New(warningsOnly{cmp.Or(opts.Logger, slog.Default()).Handler()}),
+		logger:  cmp.Or(opts.Logger, slog.Default()),
 	}
 
 	// River sends one notice of new jobs in each cooldown, so inserting needs it too.
-	jobs, err := river.NewClient(driver, &river.Config{Logger: e.logger, FetchCooldown: fetchCooldown})
+	jobs, err := river.NewClient(driver, &river.Config{Logger: quieted(e.logger), FetchCooldown: fetchCooldown})
 	if err != nil {
 		return nil, fmt.Errorf("rivertasks: %w", err)
 	}

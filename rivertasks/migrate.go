@@ -60,7 +60,7 @@ func (e *Engine) migrate(ctx context.Context) error {
 			return err
 		}
 	}
-	migrator, err := rivermigrate.New(e.driver, &rivermigrate.Config{Logger: e.logger})
+	migrator, err := rivermigrate.New(e.driver, &rivermigrate.Config{Logger: quieted(e.logger)})
 	if err != nil {
 		return err
 	}

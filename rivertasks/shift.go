@@ -107,7 +107,7 @@ func (s *shift) riverConfig() *river.Config {
 		FetchCooldown:     fetchCooldown,
 		FetchPollInterval: fetchInterval,
 		JobTimeout:        -1,
-		Logger:            s.logger,
+		Logger:            quieted(s.logger),
 
 		// A database has one leader for all of River's clients. As leader we would
 		// discard the service's stuck jobs, whose kinds we do not know, delete its
