@@ -59,13 +59,18 @@ go mod tidy
 go generate
 go tool mcprocdoc -check
 prints '"description":"Welcomes a guest."' '"description":"What the guest is called."'
-if grep -E 'grpc|protobuf|genproto' go.mod go.sum; then
+if grep -E 'grpc|protobuf|genproto|riverqueue|pgx|sqlite' go.mod go.sum; then
   echo "A user of the root module alone must not inherit those modules." >&2
   exit 1
 fi
-echo "ok: the root and mcprocdoc install from a git URL, with no gRPC, and tools/list has the doc comments"
+echo "ok: the root and mcprocdoc install from a git URL, with no gRPC or River, and tools/list has the doc comments"
 
 new_module grpc "$root" "$root/fromgrpc"
 go mod tidy
 prints '"username":"Hello, Ada"'
 echo "ok: fromgrpc installs from a git URL, and a gRPC method answers as a tool"
+
+new_module river "$root" "$root/rivertasks"
+go mod tidy
+prints 'Built in a worker for ada'
+echo "ok: rivertasks installs from a git URL, and a long call runs as a task in SQLite"
