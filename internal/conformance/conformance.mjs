@@ -8,7 +8,23 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, scratch, start, tool } from './servers.mjs';
 
-const expected = { '2025-11-25': 30, '2026-07-28': 37 };
+const scoredCounts = { '2025-11-25': 30, '2026-07-28': 37 };
+
+// The suite runs an extension's scenarios with this revision, but they never affect its
+// exit code. Each is listed with its number of checks, since some leave checks out
+// when a step goes wrong. tasks-status-notifications is missing: it always skips itself.
+const tasksRevision = '2026-07-28';
+const taskCheckCounts = {
+  'tasks-capability-negotiation': 5,
+  'tasks-dispatch-and-envelope': 9,
+  'tasks-lifecycle': 9,
+  'tasks-mrtr-composition': 2,
+  'tasks-mrtr-input': 4,
+  'tasks-request-headers': 5,
+  'tasks-request-state-removal': 3,
+  'tasks-required-task-error': 3,
+  'tasks-wire-fields': 4,
+};
 
 function scoredScenarios(revision) {
   const listing = execFileSync(tool('conformance'), ['list', '--requirements', revision], { encoding: 'utf8' });
@@ -16,27 +32,49 @@ function scoredScenarios(revision) {
   return [...section.matchAll(/^\s*- (\S+)/gm)].map(([, name]) => name);
 }
 
-function faultsOf(scenario, results) {
+function checksOf(scenario, results) {
   const folder = readdirSync(results).find((name) => new RegExp(`^server-${scenario}-\\d{4}-`).test(name));
-  const checks = folder ? JSON.parse(readFileSync(join(results, folder, 'checks.json'))) : [];
+  return folder ? JSON.parse(readFileSync(join(results, folder, 'checks.json'))) : [];
+}
+
+// passes prints a scenario's faults, and reports whether it has none.
+function passes(scenario, results, fewestChecks = 1) {
+  const checks = checksOf(scenario, results);
   const faults = checks
     .filter((check) => !['SUCCESS', 'INFO'].includes(check.status) || /unknown (tool|prompt)/.test(JSON.stringify(check)))
     .map((check) => `${check.id} ${check.status} ${check.errorMessage ?? 'without its fixture'}`);
-  return checks.some((check) => check.status === 'SUCCESS') ? faults : [...faults, 'no check succeeded'];
+  const succeeded = checks.filter((check) => check.status === 'SUCCESS').length;
+  if (succeeded < fewestChecks) {
+    faults.push(`${succeeded} checks succeeded, and at least ${fewestChecks} must`);
+  }
+  faults.forEach((fault) => console.log(`  ${scenario}: ${fault}`));
+  return faults.length === 0;
+}
+
+function scoredScenariosPass(revision, results) {
+  const scenarios = scoredScenarios(revision);
+  const passed = scenarios.filter((scenario) => passes(scenario, results));
+  console.log(`${revision}: ${passed.length} of ${scenarios.length} scored scenarios pass`);
+  return passed.length === scenarios.length && scenarios.length === scoredCounts[revision];
+}
+
+function taskScenariosPass(results) {
+  const scenarios = Object.keys(taskCheckCounts);
+  const passed = scenarios.filter((scenario) => passes(scenario, results, taskCheckCounts[scenario]));
+  const checks = passed.flatMap((scenario) => checksOf(scenario, results));
+  console.log(`tasks extension: ${passed.length} of ${scenarios.length} scenarios pass, with ${checks.length} checks`);
+  return passed.length === scenarios.length;
 }
 
 const server = await start(build('internal/conformance/fixture'));
-for (const [revision, count] of Object.entries(expected)) {
+for (const revision of Object.keys(scoredCounts)) {
   const results = join(scratch, revision);
   const run = spawnSync(tool('conformance'), ['server', '--url', `${server.origin}/mcp`, '--requirements', revision, '-o', results]);
-  const scenarios = scoredScenarios(revision);
-  const passed = scenarios.filter((scenario) => {
-    const faults = faultsOf(scenario, results);
-    faults.forEach((fault) => console.log(`  ${scenario}: ${fault}`));
-    return faults.length === 0;
-  });
-  console.log(`${revision}: ${passed.length} of ${scenarios.length} scored scenarios pass`);
-  if (run.status !== 0 || passed.length !== count || scenarios.length !== count) {
+  const verdicts = [run.status === 0, scoredScenariosPass(revision, results)];
+  if (revision === tasksRevision) {
+    verdicts.push(taskScenariosPass(results));
+  }
+  if (verdicts.includes(false)) {
     console.log(`${run.stdout}${run.stderr}`);
     process.exitCode = 1;
   }
