@@ -37,7 +37,7 @@ type Options struct {
 	Workers int
 
 	// Lease is how long after its worker's death a task is taken up by another.
-	// A worker that cannot reach the database for half of this time may cancel its
+	// A worker that cannot reach the database for a third of this time may cancel its
 	// run. The default is 15 seconds, and the least is one.
 	Lease time.Duration
 
