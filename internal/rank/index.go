@@ -1,0 +1,183 @@
+// Package rank finds the tools that a query is about.
+//
+// It ranks by BM25 over a tool's name, description and input keys. A caller may leave documents out of any one search, and
+// the result is then exactly that of an index built without them. So nothing that depends on the whole set of documents is
+// worked out ahead: how rare a term is, and how long a document is on average, are counted in each search.
+package rank
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// How many times a term counts, by where it stands.
+const (
+	nameWeight        = 3
+	descriptionWeight = 1
+	keyWeight         = 1
+)
+
+// Document is what a search knows of a tool.
+type Document struct {
+	Name        string
+	Description string
+	Keys        []string // the names of the tool's input keys
+}
+
+// Index is a set of documents that can be searched. It never changes, and is safe for concurrent use.
+type Index struct {
+	// These have one element for each document.
+	names     []string
+	nameOrder []int32 // the document's place when all are sorted by name
+	lengths   []int32 // the weighted number of its terms
+
+	terms    map[string]termID
+	postings [][]posting // by termID, and in the order of the documents
+
+	// words has every word of every document, so that a query seldom needs the stemmer.
+	words map[string]analysis
+
+	byLetters map[string][]int32 // the documents, by the letters of their names
+	topics    []topic
+
+	searches sync.Pool // of *search
+}
+
+// termID stands for a term: what is left of a word after stemming.
+type termID int32
+
+// noTerm stands for a term that no document has.
+const noTerm termID = -1
+
+// posting says that a document has a term.
+type posting struct {
+	document  int32
+	frequency int32 // weighted
+}
+
+// analysis is what a word means to the index.
+type analysis struct {
+	term   termID
+	isStop bool
+}
+
+// NewIndex indexes the documents. Results refer to a document by its position in the slice.
+func NewIndex(documents []Document) *Index {
+	x := &Index{
+		names:     make([]string, len(documents)),
+		lengths:   make([]int32, len(documents)),
+		terms:     map[string]termID{},
+		words:     map[string]analysis{},
+		byLetters: make(map[string][]int32, len(documents)),
+	}
+	var splitter splitter
+	for i, document := range documents {
+		x.names[i] = document.Name
+		x.add(int32(i), document, &splitter)
+	}
+	x.nameOrder = placesWhenSorted(x.names)
+	x.topics = topicsOf(x.names)
+	return x
+}
+
+func (x *Index) add(position int32, document Document, splitter *splitter) {
+	// A name is short and chosen with care, so even its stop words tell: "log_in" is not "log_out".
+	for word := range splitter.words(document.Name) {
+		x.count(position, x.learn(word), nameWeight)
+	}
+	letters := string(splitter.letters(document.Name))
+	x.byLetters[letters] = append(x.byLetters[letters], position)
+
+	addText := func(text string, weight int32) {
+		for word := range splitter.words(text) {
+			if meaning := x.learn(word); !meaning.isStop {
+				x.count(position, meaning, weight)
+			}
+		}
+	}
+	addText(document.Description, descriptionWeight)
+	for _, key := range document.Keys {
+		addText(key, keyWeight)
+	}
+}
+
+// count records that a word stands in a document, which must be the last one added.
+func (x *Index) count(document int32, meaning analysis, weight int32) {
+	x.lengths[document] += weight
+
+	postings := x.postings[meaning.term]
+	last := len(postings) - 1
+	if last >= 0 && postings[last].document == document {
+		postings[last].frequency += weight
+		return
+	}
+	x.postings[meaning.term] = append(postings, posting{document: document, frequency: weight})
+}
+
+// learn analyses a word of a document. Only NewIndex may call it, as it changes the index.
+func (x *Index) learn(word []byte) analysis {
+	if known, ok := x.words[string(word)]; ok {
+		return known
+	}
+	text := string(word)
+	meaning := analyse(text, x.addTerm)
+	x.words[text] = meaning
+	return meaning
+}
+
+// lookUp analyses a word of a query. It remembers nothing, so callers cannot make the index grow.
+func (x *Index) lookUp(word []byte) analysis {
+	if known, ok := x.words[string(word)]; ok {
+		return known
+	}
+	return analyse(string(word), x.findTerm)
+}
+
+func analyse(word string, idOf func(term string) termID) analysis {
+	return analysis{term: idOf(stem(word)), isStop: stopWords[word]}
+}
+
+func (x *Index) findTerm(term string) termID {
+	if id, ok := x.terms[term]; ok {
+		return id
+	}
+	return noTerm
+}
+
+func (x *Index) addTerm(term string) termID {
+	if id, ok := x.terms[term]; ok {
+		return id
+	}
+	id := termID(len(x.postings))
+	x.terms[term] = id
+	x.postings = append(x.postings, nil)
+	return id
+}
+
+// placesWhenSorted returns the place of each name in a sorted list. Equal names keep their order.
+func placesWhenSorted(names []string) []int32 {
+	sorted := make([]int, len(names))
+	for i := range sorted {
+		sorted[i] = i
+	}
+	slices.SortFunc(sorted, func(a, b int) int {
+		return cmp.Or(cmp.Compare(names[a], names[b]), cmp.Compare(a, b))
+	})
+	places := make([]int32, len(names))
+	for place, i := range sorted {
+		places[i] = int32(place)
+	}
+	return places
+}
+
+// subset says which documents a caller may see. Nil means all of them.
+type subset []bool
+
+// has fails closed: a document past the end of the subset is left out.
+func (s subset) has(document int32) bool {
+	if s == nil {
+		return true
+	}
+	return int(document) < len(s) && s[document]
+}
