@@ -9,17 +9,29 @@ import (
 	"github.com/mcproc/mcproc"
 )
 
-const writeScope = "planets:write"
+const (
+	writerID   = "writer"
+	writeScope = "planets:write"
+)
 
 type writerKey struct{}
 
 func asWriter(ctx context.Context) context.Context {
 	ctx = context.WithValue(ctx, writerKey{}, true)
-	ctx = mcproc.WithUser(ctx, "writer") // so that no reader can use the writer's session
+	ctx = mcproc.WithUser(ctx, writerID) // so that no reader can use the writer's session or tasks
 	return mcproc.WithScopes(ctx, writeScope)
 }
 
 func isWriter(ctx context.Context, _ *mcproc.Endpoint) bool { return ctx.Value(writerKey{}) != nil }
+
+// resume does for a stored task what authenticate does for a request. A service with
+// accounts would look the user up here, and grant the scopes that they have now.
+func resume(ctx context.Context, user string) (context.Context, error) {
+	if user != writerID {
+		return nil, mcproc.NewError(mcproc.CodeUnauthorized, "The task's user is not known")
+	}
+	return asWriter(ctx), nil
+}
 
 // authenticate lets anyone read, and the bearer of token write.
 func authenticate(token string, next http.Handler) http.Handler {

@@ -31,7 +31,7 @@ type config struct {
 func main() {
 	cfg := config{token: cmp.Or(os.Getenv("PLANETS_TOKEN"), rand.Text())}
 	flag.StringVar(&cfg.addr, "addr", "127.0.0.1:8080", "the address to listen on")
-	flag.StringVar(&cfg.db, "db", "planets.db", "the SQLite file, or :memory:")
+	flag.StringVar(&cfg.db, "db", "planets.db", "the SQLite file of planets and tasks, or :memory:")
 	flag.BoolVar(&cfg.stdio, "stdio", false, "serve MCP on standard input and output, with the right to write")
 	flag.BoolVar(&cfg.sessions, "sessions", false, "keep sessions, so that older MCP clients can confirm a delete")
 	flag.Parse()
@@ -45,21 +45,37 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, cfg config, logger *slog.Logger) error {
+func run(ctx context.Context, cfg config, logger *slog.Logger) (err error) {
 	planets, err := catalog.Open(ctx, cfg.db)
 	if err != nil {
 		return err
 	}
-	serve := serveHTTP
-	if cfg.stdio {
-		serve = serveStdio
+	defer func() { err = errors.Join(err, planets.Close()) }()
+
+	engine, err := newEngine(ctx, planets.DB(), logger)
+	if err != nil {
+		return err
 	}
-	return errors.Join(serve(ctx, newRouter(planets, logger), cfg, logger), planets.Close())
+	router := newRouter(planets, logger)
+	registrar := newRegistrar(router, engine, logger)
+	if err := engine.Start(ctx, registrar); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopEngine(ctx, engine)) }()
+
+	if cfg.stdio {
+		return serveStdio(ctx, registrar)
+	}
+	handler, err := newHandler(ctx, router, registrar, cfg, logger)
+	if err != nil {
+		return err
+	}
+	return serveHTTP(ctx, handler, cfg)
 }
 
 // serveStdio trusts its one caller, who started the process and owns the file.
-func serveStdio(ctx context.Context, router mcproc.Node, _ config, logger *slog.Logger) error {
-	server, err := newServer(asWriter(ctx), newRegistrar(router, logger))
+func serveStdio(ctx context.Context, registrar *mcproc.Registrar) error {
+	server, err := newServer(asWriter(ctx), registrar)
 	if err != nil {
 		return err
 	}
@@ -69,11 +85,7 @@ func serveStdio(ctx context.Context, router mcproc.Node, _ config, logger *slog.
 	return nil
 }
 
-func serveHTTP(ctx context.Context, router mcproc.Node, cfg config, logger *slog.Logger) error {
-	handler, err := newHandler(ctx, router, cfg, logger)
-	if err != nil {
-		return err
-	}
+func serveHTTP(ctx context.Context, handler http.Handler, cfg config) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cfg.addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with -addr", err)
@@ -111,5 +123,8 @@ Connect a client:
 
   claude mcp add --transport http planets %[1]s/mcp --header "Authorization: Bearer %[2]s"
   npx @modelcontextprotocol/inspector --cli %[1]s/mcp --method tools/list
+
+For a long call, ask planet_align for a million years. With the header it runs as a
+task, which is kept in the database, and so survives a restart.
 
 `

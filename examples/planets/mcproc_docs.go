@@ -9,6 +9,11 @@ import "github.com/mcproc/mcproc"
 var mcprocDocs = mcproc.Docs{
 	Main: "github.com/mcproc/mcproc/examples/planets",
 	Comments: map[string]map[string]string{
+		"github.com/mcproc/mcproc/examples/planets/catalog.Alignment": {
+			"ArcDegrees": "The narrowest arc that holds every planet, as seen from their star",
+			"Day":        "Further days, from 0 to 364",
+			"Year":       "Whole years from today",
+		},
 		"github.com/mcproc/mcproc/examples/planets/catalog.Facts": {
 			"DistanceAU": "Mean distance from its star, in astronomical units",
 			"RadiusKM":   "Mean radius in kilometres",
@@ -31,6 +36,9 @@ var mcprocDocs = mcproc.Docs{
 			"List":    "Returns a page of planets.",
 			"Names":   "Returns names in alphabetical order.",
 			"Summary": "Returns the whole catalog as a Markdown list.",
+		},
+		"github.com/mcproc/mcproc/examples/planets/catalog.Span": {
+			"Years": "How many years to search. A million take about a minute",
 		},
 		"github.com/mcproc/mcproc/examples/planets/catalog.Tally": {
 			"Skipped": "Planets whose name was taken",

@@ -35,7 +35,7 @@ func open(t *testing.T, file string) *catalog.Service {
 
 func connect(t *testing.T, opts *mcproctest.Options) *mcp.ClientSession {
 	t.Helper()
-	return mcproctest.Connect(t, newRegistrar(newRouter(open(t, ":memory:"), quiet), quiet), opts)
+	return mcproctest.Connect(t, newRegistrar(newRouter(open(t, ":memory:"), quiet), nil, quiet), opts)
 }
 
 func writer() *mcproctest.Options {
@@ -76,7 +76,7 @@ func TestTheStoresErrorIsDeclared(t *testing.T) {
 
 func TestAWriteOutlivesTheProcessAndIsNotSeededAgain(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "planets.db")
-	session := mcproctest.Connect(t, newRegistrar(newRouter(open(t, file), quiet), quiet), writer())
+	session := mcproctest.Connect(t, newRegistrar(newRouter(open(t, file), quiet), nil, quiet), writer())
 	created, err := mcproctest.Call[catalog.Planet](t, session, "planet_create", pluto)
 	if err != nil {
 		t.Fatal(err)
@@ -144,7 +144,7 @@ func TestResourcesAndPrompt(t *testing.T) {
 
 func TestCallsAreLogged(t *testing.T) {
 	var log bytes.Buffer
-	session := mcproctest.Connect(t, newRegistrar(newRouter(open(t, ":memory:"), slog.New(slog.NewTextHandler(&log, nil))), quiet), nil)
+	session := mcproctest.Connect(t, newRegistrar(newRouter(open(t, ":memory:"), slog.New(slog.NewTextHandler(&log, nil))), nil, quiet), nil)
 	if _, err := mcproctest.Call[catalog.Planet](t, session, "planet_get", catalog.Ref{ID: 42}); err == nil {
 		t.Fatal("want an error")
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -22,6 +23,10 @@ var (
 
 const confirmDelete = "Delete this planet for good?"
 
+const aboutAlign = "Supposes that the planets stand in a line today, on circular orbits. Starting a year from now, " +
+	"searches for the day on which they come closest to a line again. " +
+	"An MCP call with the token runs as a task, and may take long. Any other call has 30 seconds."
+
 // newRouter is all that the catalog needs to be served as MCP, REST and RPC.
 func newRouter(planets *catalog.Service, logger *slog.Logger) mcproc.Node {
 	writers := mcproc.RequireScopes(writeScope)
@@ -31,6 +36,18 @@ func newRouter(planets *catalog.Service, logger *slog.Logger) mcproc.Node {
 	}
 	destinations := func(ctx context.Context, prefix string, _ map[string]string) ([]string, error) {
 		return planets.Names(ctx, catalog.Search{Prefix: prefix})
+	}
+	align := func(ctx context.Context, span catalog.Span) (catalog.Alignment, error) {
+		// A stored task needs an owner. Readers are anonymous here, so they get an ordinary
+		// call. If all your callers are known, mcproc.Task{} with no Detach is enough.
+		if mcproc.UserFromContext(ctx) != "" {
+			if err := mcproc.Detach(ctx); err != nil {
+				return catalog.Alignment{}, err
+			}
+		}
+		return planets.Align(ctx, span, func(done int) {
+			mcproc.Progress(ctx, float64(done), float64(span.Years), fmt.Sprintf("Searched %d of %d years", done, span.Years))
+		})
 	}
 
 	return mcproc.Group(mcproc.Router{
@@ -43,6 +60,8 @@ func newRouter(planets *catalog.Service, logger *slog.Logger) mcproc.Node {
 				mcproc.Meta{Method: "GET", Path: "/planets/{id}", Summary: "Get a planet"}),
 			"chart": mcproc.NewProcedure(chart, mcproc.Tool{},
 				mcproc.Meta{Method: "GET", Path: "/chart", Summary: "Draw the planets' sizes"}),
+			"align": mcproc.NewProcedure(align, mcproc.Tool{}, mcproc.Task{Manual: new(true)},
+				mcproc.Meta{Method: "GET", Path: "/alignment", Summary: "Find when the planets line up", Description: aboutAlign}),
 			"summary": mcproc.NewProcedure(planets.Summary, mcproc.Resource{URI: "planet://summary", MIMEType: "text/markdown"},
 				mcproc.Meta{Method: "GET", Path: "/summary", Summary: "All planets in brief"}),
 			"trip": mcproc.NewProcedure(planets.Brief, mcproc.Prompt{Name: "plan_trip"}, mcproc.Complete("destination", destinations),

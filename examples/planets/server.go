@@ -16,8 +16,12 @@ import (
 	"github.com/mcproc/mcproc/rpc"
 )
 
-func newRegistrar(router mcproc.Node, logger *slog.Logger) *mcproc.Registrar {
-	return mcproc.NewRegistrar(router, &mcproc.RegistrarOptions{OptIn: true, Logger: logger})
+func newRegistrar(router mcproc.Node, engine mcproc.TaskEngine, logger *slog.Logger) *mcproc.Registrar {
+	return mcproc.NewRegistrar(router, &mcproc.RegistrarOptions{
+		OptIn:  true,
+		Tasks:  &mcproc.TaskOptions{Engine: engine, Resume: resume},
+		Logger: logger,
+	})
 }
 
 func newServer(ctx context.Context, registrar *mcproc.Registrar) (*mcp.Server, error) {
@@ -36,12 +40,12 @@ func newMCPHandler(ctx context.Context, registrar *mcproc.Registrar, sessions bo
 }
 
 // newHandler serves one router on every surface.
-func newHandler(ctx context.Context, router mcproc.Node, cfg config, logger *slog.Logger) (http.Handler, error) {
+func newHandler(ctx context.Context, router mcproc.Node, registrar *mcproc.Registrar, cfg config, logger *slog.Logger) (http.Handler, error) {
 	restOptions := &openapi.Options{
 		Title: "Planets", Version: "1.0.0", Servers: []string{"/api"}, Logger: logger,
 		SecurityScheme: json.RawMessage(`{"type":"http","scheme":"bearer"}`),
 	}
-	mcpHandler, mcpErr := newMCPHandler(ctx, newRegistrar(router, logger), cfg.sessions)
+	mcpHandler, mcpErr := newMCPHandler(ctx, registrar, cfg.sessions)
 	restHandler, restErr := openapi.NewHandler(ctx, router, restOptions)
 	rpcHandler, rpcErr := rpc.NewHandler(ctx, router, &rpc.Options{Logger: logger})
 	if err := errors.Join(mcpErr, restErr, rpcErr); err != nil {

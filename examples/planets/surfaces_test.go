@@ -33,7 +33,7 @@ func serve(t *testing.T) string {
 		"v1":    newRouter(open(t, ":memory:"), quiet),
 		"crash": mcproc.NewProcedure(crash, mcproc.Tool{}),
 	}
-	handler, err := newHandler(t.Context(), router, config{token: testToken}, quiet)
+	handler, err := newHandler(t.Context(), router, newRegistrar(router, nil, quiet), config{token: testToken}, quiet)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,13 @@ func serve(t *testing.T) string {
 
 func send(t *testing.T, token bearer, method, url, body string) (int, string) {
 	t.Helper()
+	return sendWith(t, token, method, url, body, http.Header{})
+}
+
+func sendWith(t *testing.T, token bearer, method, url, body string, header http.Header) (int, string) {
+	t.Helper()
 	request, _ := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	request.Header = header
 	request.Header.Set("Content-Type", "application/json")
 	response, err := (&http.Client{Transport: token}).Do(request)
 	if err != nil {
@@ -106,12 +112,7 @@ func TestEverySurfaceGivesTheSameOutcome(t *testing.T) {
 				t.Errorf("RPC: got %d %s", status, text)
 			}
 
-			transport := &mcp.StreamableClientTransport{Endpoint: base + "/mcp", HTTPClient: &http.Client{Transport: test.token}}
-			session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer session.Close()
+			session := dial(t, overHTTP(base, test.token), "", nil)
 			tool := strings.ReplaceAll(test.path, "/", "_")
 			result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(test.input)})
 			if test.want == notFound {

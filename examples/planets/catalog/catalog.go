@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 
 	_ "modernc.org/sqlite" // the driver
 )
@@ -43,7 +44,7 @@ type Service struct{ db *sql.DB }
 
 // Open opens the database in file, and seeds a new one with the solar system.
 func Open(ctx context.Context, file string) (*Service, error) {
-	db, err := sql.Open("sqlite", file)
+	db, err := sql.Open("sqlite", withSettings(file))
 	if err != nil {
 		return nil, err
 	}
@@ -54,19 +55,39 @@ func Open(ctx context.Context, file string) (*Service, error) {
 	return &Service{db}, nil
 }
 
+// withSettings lets several processes share the file. The settings are part of the
+// name so that every connection gets them: the driver replaces one that is interrupted.
+func withSettings(file string) string {
+	const settings = "_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_txlock=immediate"
+	switch {
+	case file == "": // a temporary database, which nobody shares
+		return file
+	case strings.Contains(file, "?"):
+		return file + "&" + settings
+	default:
+		return file + "?" + settings
+	}
+}
+
+// DB returns the database, for a program that keeps other tables in it.
+func (s *Service) DB() *sql.DB { return s.db }
+
 // Close closes the database.
 func (s *Service) Close() error { return s.db.Close() }
 
 func migrate(ctx context.Context, db *sql.DB) error {
+	// The transaction keeps two processes that start together from both seeding the file.
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only after the commit
+
 	var version int
-	if err := db.QueryRowContext(ctx, `PRAGMA busy_timeout = 5000`).Scan(new(int)); err != nil {
+	if err := tx.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil || version > 0 {
 		return err
 	}
-	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version); err != nil || version > 0 {
-		return err
-	}
-	_, err := db.ExecContext(ctx, `
-		BEGIN;
+	_, err = tx.ExecContext(ctx, `
 		CREATE TABLE planets (
 			id          INTEGER PRIMARY KEY AUTOINCREMENT,
 			name        TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -79,7 +100,9 @@ func migrate(ctx context.Context, db *sql.DB) error {
 			('Earth', 'terrestrial', 6371, 1.00), ('Mars', 'terrestrial', 3390, 1.52),
 			('Jupiter', 'gas', 69911, 5.20), ('Saturn', 'gas', 58232, 9.54),
 			('Uranus', 'ice', 25362, 19.19), ('Neptune', 'ice', 24622, 30.07);
-		PRAGMA user_version = 1;
-		COMMIT`)
-	return err
+		PRAGMA user_version = 1`)
+	if err != nil {
+		return err
+	}
+	return tx.Commit()
 }
