@@ -6,9 +6,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"slices"
+	"strings"
 
 	"github.com/mcproc/mcproc"
 )
@@ -16,8 +19,22 @@ import (
 func main() {
 	rounds := flag.Int("rounds", 41, "how many turns each contender gets")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this file")
-	only := flag.String("only", "", "run one of: call, register, perrequest, list, nested, imported, grpc, growth")
+	var names []string
+	for _, bench := range benchmarks {
+		names = append(names, bench.name)
+	}
+	only := flag.String("only", "", "run only these, with commas between them: "+strings.Join(names, ", "))
 	flag.Parse()
+	chosen := names
+	if *only != "" {
+		chosen = strings.Split(*only, ",")
+	}
+	for _, name := range chosen {
+		if !slices.Contains(names, name) {
+			log.Fatalf("-only names %q, which is none of %s", name, strings.Join(names, ", "))
+		}
+	}
+
 	if *profile != "" {
 		file, err := os.Create(*profile)
 		check(err)
@@ -27,7 +44,7 @@ func main() {
 	fmt.Printf("%s %s/%s, %d CPUs, the median of %d rounds\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
 	for _, bench := range benchmarks {
-		if *only == "" || *only == bench.name {
+		if slices.Contains(chosen, bench.name) {
 			bench.run(*rounds)
 		}
 	}
@@ -45,6 +62,8 @@ var benchmarks = []struct {
 	{"imported", imported},
 	{"grpc", importedGRPC},
 	{"growth", growth},
+	{"poll", polling},
+	{"tasks", tasksOnEngines},
 }
 
 func oneCall(rounds int) {

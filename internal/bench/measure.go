@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"net/http"
@@ -15,7 +16,8 @@ import (
 type contender struct {
 	name          string
 	work          func()
-	seconds       []float64 // for one run of work
+	settle        time.Duration // a pause after each turn, for work that goes on in the background
+	seconds       []float64     // for one run of work
 	allocs, bytes float64
 }
 
@@ -27,6 +29,15 @@ func check(err error) {
 
 // sending returns the work of serving m, once the reply is seen to be right.
 func sending(name string, handler http.Handler, m message) *contender {
+	serve := serverOf(handler, m)
+	if reply := serve().Body.String(); !strings.Contains(reply, m.wants) {
+		log.Fatalf("%s gave a wrong reply: %.300s", name, reply)
+	}
+	return &contender{name: name, work: func() { serve() }}
+}
+
+// serverOf returns a function that has handler serve m.
+func serverOf(handler http.Handler, m message) func() *httptest.ResponseRecorder {
 	body := m.body()
 	header := http.Header{
 		"Content-Type":         {"application/json"},
@@ -36,9 +47,9 @@ func sending(name string, handler http.Handler, m message) *contender {
 	if m.revision == modern {
 		// This revision requires the method and the name in headers too.
 		header.Set("Mcp-Method", m.method)
-		header.Set("Mcp-Name", m.tool)
+		header.Set("Mcp-Name", cmp.Or(m.tool, m.task))
 	}
-	serve := func() *httptest.ResponseRecorder {
+	return func() *httptest.ResponseRecorder {
 		r, err := http.NewRequest(http.MethodPost, "http://localhost/mcp", strings.NewReader(body))
 		check(err)
 		r.Header = header
@@ -46,15 +57,21 @@ func sending(name string, handler http.Handler, m message) *contender {
 		handler.ServeHTTP(w, r)
 		return w
 	}
-	if reply := serve().Body.String(); !strings.Contains(reply, m.wants) {
-		log.Fatalf("%s gave a wrong reply: %.300s", name, reply)
-	}
-	return &contender{name: name, work: func() { serve() }}
 }
 
-// race runs the contenders in turns, so that a change in the machine's speed
-// falls on all of them, and prints what one run of each costs.
+// race prints what one run of each contender costs.
 func race(title string, rounds int, contenders ...*contender) {
+	takeTurns(rounds, contenders...)
+	fmt.Printf("\n%s\n", title)
+	for _, c := range contenders {
+		fmt.Printf("  %-34s %11.1f µs %10.0f allocs %10.0f KiB\n",
+			c.name, median(c.seconds)*1e6, c.allocs, c.bytes/1024)
+	}
+}
+
+// takeTurns runs the contenders in turns, so that a change in the machine's speed
+// falls on all of them.
+func takeTurns(rounds int, contenders ...*contender) {
 	for _, c := range contenders {
 		c.takeTurn() // to warm up
 		c.seconds = nil
@@ -64,11 +81,6 @@ func race(title string, rounds int, contenders ...*contender) {
 			// Another one goes first in each round.
 			contenders[(i+round+1)%len(contenders)].takeTurn()
 		}
-	}
-	fmt.Printf("\n%s\n", title)
-	for _, c := range contenders {
-		fmt.Printf("  %-34s %11.1f µs %10.0f allocs %10.0f KiB\n",
-			c.name, median(c.seconds)*1e6, c.allocs, c.bytes/1024)
 	}
 }
 
@@ -91,6 +103,7 @@ func (c *contender) takeTurn() {
 	c.seconds = append(c.seconds, elapsed.Seconds()/runs)
 	c.allocs = float64(after.Mallocs-before.Mallocs) / runs
 	c.bytes = float64(after.TotalAlloc-before.TotalAlloc) / runs
+	time.Sleep(c.settle)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

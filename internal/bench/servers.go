@@ -55,7 +55,10 @@ func ours(n int) func(context.Context) *mcp.Server {
 	for i := range n - 1 {
 		router[toolName(i)] = mcproc.NewProcedure(search, mcproc.Meta{Description: description})
 	}
-	registrar := mcproc.NewRegistrar(router, nil)
+	return serversOf(mcproc.NewRegistrar(router, nil))
+}
+
+func serversOf(registrar *mcproc.Registrar) func(context.Context) *mcp.Server {
 	return func(ctx context.Context) *mcp.Server {
 		server := mcp.NewServer(identity, nil)
 		check(registrar.Register(server, ctx))
@@ -71,8 +74,9 @@ func oursRebuilt(n int) http.Handler {
 	return sdkHandler(func() *mcp.Server { return newServer(context.Background()) })
 }
 
-func oursPerRequest(n int) http.Handler {
-	newServer := ours(n)
+func oursPerRequest(n int) http.Handler { return serverPerRequest(ours(n)) }
+
+func serverPerRequest(newServer func(context.Context) *mcp.Server) http.Handler {
 	forRequest := func(r *http.Request) (*mcp.Server, error) { return newServer(r.Context()), nil }
 	return mcproc.NewPerRequestHandler(forRequest, asJSON)
 }

@@ -61,6 +61,8 @@ type message struct {
 	method    string
 	tool      string
 	arguments string // JSON
+	task      string // an id, for the methods of the tasks extension
+	extension bool   // whether the client declares that extension
 	wants     string
 }
 
@@ -90,16 +92,25 @@ func storeCall(rows int) message {
 }
 
 // modernMeta is what each request carries where there is no handshake.
-const modernMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"` + modern + `",` +
-	`"io.modelcontextprotocol/clientCapabilities":{}}`
+func (m message) modernMeta() string {
+	capabilities := `{}`
+	if m.extension {
+		capabilities = `{"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+	}
+	return `"_meta":{"io.modelcontextprotocol/protocolVersion":"` + modern + `",` +
+		`"io.modelcontextprotocol/clientCapabilities":` + capabilities + `}`
+}
 
 func (m message) body() string {
 	var params []string
 	if m.tool != "" {
 		params = append(params, fmt.Sprintf(`"name":%q,"arguments":%s`, m.tool, m.arguments))
 	}
+	if m.task != "" {
+		params = append(params, fmt.Sprintf(`"taskId":%q`, m.task))
+	}
 	if m.revision == modern {
-		params = append(params, modernMeta)
+		params = append(params, m.modernMeta())
 	}
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":{%s}}`, m.method, strings.Join(params, ","))
 }
