@@ -34,6 +34,8 @@ type abilities interface {
 	inputKey() (string, error)
 	// resultLimit returns the most bytes that an output may take, or 0 for any number.
 	resultLimit() int64
+	// tooLarge returns the error for an output that is over that limit.
+	tooLarge() error
 	// beginStream says that what is sent from here on are events.
 	beginStream()
 	// hasEnough reports whether the stream may end here, as a success.
@@ -59,6 +61,7 @@ type noAbilities struct{}
 func (noAbilities) called() *Endpoint { return nil }
 
 func (noAbilities) resultLimit() int64 { return 0 }
+func (noAbilities) tooLarge() error    { return nil }
 
 func (noAbilities) ask(context.Context, question) (json.RawMessage, error) {
 	return nil, errNobodyToAsk()

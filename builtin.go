@@ -11,12 +11,18 @@ import (
 type builtinHandler func(ctx context.Context, reg *registration, t *tool, request *mcp.CallToolRequest) (*mcp.CallToolResult, error)
 
 // loadBuiltin adds the tool that contract describes. fix names the field that renames it.
-func (l *loader) loadBuiltin(ctx context.Context, opts *RegistrarOptions, contract Node, fix string, serve builtinHandler) *tool {
-	e := walkTree(ctx, Group(contract, LogTo(opts.Logger))).endpoints[0]
+func (l *loader) loadBuiltin(ctx context.Context, opts *RegistrarOptions, contract Node, fix string, serve builtinHandler) {
+	e := builtinEndpoint(ctx, opts, contract, nil)
 	e.path = []string{e.tool.Name}
-	t := l.loadTool(e, fix)
-	t.builtin = serve
-	return t
+	l.loadTool(e, fix).builtin = serve
+}
+
+// builtinEndpoint returns the endpoint of a procedure that stands in no router. Mistakes
+// and logs name it by path.
+func builtinEndpoint(ctx context.Context, opts *RegistrarOptions, procedure Node, path []string) *Endpoint {
+	w := &treeWalk{ctx: ctx}
+	w.visit(procedure, path, config{logger: opts.Logger})
+	return w.endpoints[0]
 }
 
 // builtinInput checks the arguments of such a tool, with the same advice as for any other.

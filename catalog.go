@@ -67,6 +67,7 @@ func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catal
 			return nil
 		}))
 	}
+	l.loadApps(ctx, opts)
 	l.loadTasks(ctx, opts)
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)

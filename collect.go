@@ -46,6 +46,7 @@ func collectedSchema(event json.RawMessage) json.RawMessage {
 // collecting returns a form that gathers events, and renders any other output as
 // plain does.
 func (m *mcpCall) collecting(plain replyForm[*mcp.CallToolResult], renderer toolRenderer) replyForm[*mcp.CallToolResult] {
+	renderer.selection = renderer.selection.Under(itemsKey)
 	m.collector = &collector{toolRenderer: renderer}
 	m.needsEvent = false
 	form := plain
@@ -111,7 +112,7 @@ func (c *collector) add(ctx context.Context, v any, header http.Header) (*mcp.Ca
 
 // spend reports whether an event fits, and counts it if so.
 func (c *collector) spend(data []byte, files []mcp.Content) bool {
-	size := budget.SizeOfItem(data)
+	size := budget.SizeOfItem(data, c.isStructured())
 	if len(files) > 0 {
 		encoded, _ := json.Marshal(files) // text and bytes always encode
 		size += int64(len(encoded))
@@ -146,5 +147,8 @@ func (c *collector) result() *mcp.CallToolResult {
 		With("truncated", strconv.AppendBool(nil, c.truncated)).
 		JSON()
 	content := append([]mcp.Content{&mcp.TextContent{Text: string(data)}}, c.files...)
+	if !c.isStructured() {
+		return &mcp.CallToolResult{Content: content}
+	}
 	return &mcp.CallToolResult{Content: content, StructuredContent: data}
 }

@@ -158,7 +158,11 @@ func (e *Endpoint) withOutputCheck(call Call) Call {
 	send := call.Send
 	limit := call.transport().resultLimit()
 	call.Send = func(ctx context.Context, v any) error {
-		if err := e.checkOutput(ctx, v, limit); err != nil {
+		err := e.checkOutput(ctx, v, limit)
+		if limit > 0 && errors.Is(err, codec.ErrTooLarge) {
+			return call.transport().tooLarge()
+		}
+		if err != nil {
 			return err
 		}
 		return send(ctx, v)
@@ -177,7 +181,7 @@ func (e *Endpoint) checkOutput(ctx context.Context, v any, limit int64) error {
 }
 
 // checkValue holds a JSON output to the schema and the rules, if e checks them.
-// One that is over the transport's limit is refused before it is checked.
+// One that is over the transport's limit gives codec.ErrTooLarge, and is not checked.
 func (e *Endpoint) checkValue(ctx context.Context, v any, limit int64) (err error) {
 	defer safe.Recover(&err)
 	r := e.reflected()
@@ -185,9 +189,6 @@ func (e *Endpoint) checkValue(ctx context.Context, v any, limit int64) (err erro
 		return nil
 	}
 	data, err := e.wire.marshalWithoutBodies(v, limit)
-	if errors.Is(err, codec.ErrTooLarge) {
-		return resultTooLarge(limit)
-	}
 	if err != nil {
 		return err
 	}

@@ -37,8 +37,9 @@ type mcpCall struct {
 	http     *mcphttp.Reply // nil unless one of this package's handlers brought the request
 
 	// These are set for tools alone.
+	renderer   *toolRenderer
 	wrapperKey string     // the argument that holds an input which is not an object
-	unwrapping error      // why that argument could not be read
+	unreadable error      // why that argument, or that of Select, could not be read
 	needsEvent bool       // an output schema is advertised, which nothing cannot fit
 	collector  *collector // nil unless the tool has Collect
 	admission  *admission // nil unless the call may become a task
@@ -112,7 +113,7 @@ type reply[R any] struct {
 func (r *reply[R]) send(ctx context.Context, v any) error {
 	result, err := r.form.render(ctx, v, r.header)
 	if errors.Is(err, budget.ErrExceeded) {
-		return resultTooLarge(r.reg.opts.MaxResultBytes)
+		return r.tooLarge()
 	}
 	if err != nil {
 		return err
@@ -233,9 +234,14 @@ func (m *mcpCall) completing() (argument, prefix string, ok bool) {
 	return request.Params.Argument.Name, request.Params.Argument.Value, true
 }
 
-func (m *mcpCall) inputKey() (string, error) { return m.wrapperKey, m.unwrapping }
+func (m *mcpCall) inputKey() (string, error) { return m.wrapperKey, m.unreadable }
 
-func (m *mcpCall) resultLimit() int64 { return m.reg.opts.MaxResultBytes }
+func (m *mcpCall) resultLimit() int64 {
+	if m.renderer != nil {
+		return m.renderer.uncutLimit(m.renderer.limit)
+	}
+	return m.reg.opts.MaxResultBytes
+}
 
 func (m *mcpCall) beginStream() { m.streaming.Store(true) }
 

@@ -99,9 +99,16 @@ func errorTooLarge(code string, limit int64) error {
 		issue.Clip(code, longestCode), limit))
 }
 
-func resultTooLarge(limit int64) error {
+func (m *mcpCall) tooLarge() error {
+	limit, advice := m.reg.opts.MaxResultBytes, "add a filter, or ask for fewer items"
+	if m.renderer != nil {
+		limit = m.renderer.limit
+		if m.renderer.selector != nil {
+			advice = `name only the parts that you need in the argument "fields", ` + advice
+		}
+	}
 	return NewError(CodePayloadTooLarge, fmt.Sprintf(
-		"The call ran, but its result is over the limit of %d bytes. Narrow the call: add a filter, or ask for fewer items.", limit))
+		"The call ran, but its result is over the limit of %d bytes. Narrow the call: %s.", limit, advice))
 }
 
 // lack is the refusal of a call whose client lacks a capability.

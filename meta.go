@@ -2,11 +2,14 @@ package mcproc
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/jsontree"
 )
 
 // Meta describes a procedure in OpenAPI's terms. Tools, resources, prompts and
@@ -70,4 +73,31 @@ func cloneIcons(icons []mcp.Icon) []mcp.Icon {
 		icons[i].Sizes = slices.Clone(icons[i].Sizes)
 	}
 	return icons
+}
+
+// uiKey is the key in a _meta that holds all that concerns views.
+const uiKey = "ui"
+
+// mergeMeta returns a new _meta with the keys of both, or base if there is nothing to add.
+// Several options write under uiKey, so the keys there merge too.
+func mergeMeta(base, over mcp.Meta) mcp.Meta {
+	if len(over) == 0 {
+		return base
+	}
+	merged := mcp.Meta{}
+	maps.Copy(merged, base)
+	maps.Copy(merged, over)
+	baseUI, overUI := objectIn(base[uiKey]), objectIn(over[uiKey])
+	if baseUI != nil && overUI != nil {
+		maps.Copy(baseUI, overUI)
+		merged[uiKey] = baseUI
+	}
+	return merged
+}
+
+// objectIn returns a copy of v if its JSON is an object, and else nil.
+func objectIn(v any) map[string]any {
+	plain, _ := jsontree.Of(map[string]any{"": v}) // what is not JSON is reported at load
+	object, _ := plain[""].(map[string]any)
+	return object
 }

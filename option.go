@@ -60,6 +60,11 @@ type config struct {
 	opaque     []func(reflect.Type) bool
 	logger     *slog.Logger
 
+	app          App
+	hasApp       bool
+	selects      bool
+	defaultPaths []string // of Select
+
 	wireSettings []codec.Setting // Convert, and all else that changes how a type travels
 	docs         []*doccomment.Index
 	interceptors []Interceptor
@@ -156,6 +161,8 @@ func overrideList[S ~[]E, E any](field *S, value S) {
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
+
+func isOff(flag *bool) bool { return flag != nil && !*flag }
 
 // appended never writes into list, which a sibling in the tree may share.
 func appended[T any](list []T, items ...T) []T { return append(slices.Clip(list), items...) }

@@ -20,6 +20,7 @@ import (
 	"github.com/mcproc/mcproc/internal/issue"
 	"github.com/mcproc/mcproc/internal/media"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/selection"
 	"github.com/mcproc/mcproc/internal/shape"
 	"github.com/mcproc/mcproc/internal/stall"
 )
@@ -27,11 +28,20 @@ import (
 // toolRenderer turns outputs into tool results for one client.
 type toolRenderer struct {
 	*tool
-	limit  int64
-	modern bool
+	limit     int64
+	modern    bool
+	selection *selection.Selection // nil for all of the output
 }
 
-func (t toolRenderer) render(ctx context.Context, v any, header http.Header) (*mcp.CallToolResult, error) {
+// uncutLimit returns the most that an output may take, if what is sent of it may take limit.
+func (t *toolRenderer) uncutLimit(limit int64) int64 {
+	if t.selection != nil {
+		return max(limit, selectableBytes)
+	}
+	return limit
+}
+
+func (t *toolRenderer) render(ctx context.Context, v any, header http.Header) (*mcp.CallToolResult, error) {
 	if raw := asRawResult(v); raw != nil {
 		return t.renderRaw(ctx, raw)
 	}
@@ -59,7 +69,7 @@ func asRawResult(v any) *mcp.CallToolResult {
 	return nil
 }
 
-func (t toolRenderer) renderFile(ctx context.Context, f File) (*mcp.CallToolResult, error) {
+func (t *toolRenderer) renderFile(ctx context.Context, f File) (*mcp.CallToolResult, error) {
 	room := budget.Budget{Limit: t.limit}
 	data, err := room.Read(ctx, f.Body)
 	if err != nil {
@@ -87,18 +97,21 @@ type fileReference struct {
 	MIMEType string `json:"mimeType"`
 }
 
-func (t toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResult, error) {
+func (t *toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResult, error) {
 	result, _, err := t.embedding(ctx, v, nil)
 	return result, err
 }
 
 // embedding returns the result of a value, and the value's JSON. Its files are
 // embedded under the path root.
-func (t toolRenderer) embedding(ctx context.Context, v any, root []string) (*mcp.CallToolResult, []byte, error) {
+func (t *toolRenderer) embedding(ctx context.Context, v any, root []string) (*mcp.CallToolResult, []byte, error) {
 	room := budget.Budget{Limit: t.limit}
 	text := &mcp.TextContent{}
 	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
 	embed := func(path []string, f File) (any, error) {
+		if !t.selection.Reaches(path) {
+			return "", nil // it is cut away, so its body is not read
+		}
 		body, err := room.Read(ctx, f.Body)
 		if err != nil {
 			return nil, err
@@ -107,23 +120,37 @@ func (t toolRenderer) embedding(ctx context.Context, v any, root []string) (*mcp
 		result.Content = append(result.Content, &mcp.EmbeddedResource{Resource: resourceContents(uri, f.MIMEType, body)})
 		return fileReference{URI: uri, Name: f.Name, MIMEType: f.MIMEType}, nil
 	}
-	// The value is sent twice: as text and as structured content.
-	how := codec.Encoding{File: erasedFile(ctx, embed), Limit: t.limit/2 + 1, Rounding: t.roundingWatcher()}
+	how := codec.Encoding{File: erasedFile(ctx, embed), Limit: t.uncutLimit(t.limit)}
+	if t.isStructured() {
+		how.Limit = t.uncutLimit(t.limit/2 + 1) // the value is sent twice
+		how.Rounding = t.roundingWatcher()
+	}
 	data, err := t.marshal(v, how)
+	if err != nil {
+		return nil, nil, err
+	}
+	data, advice, err := t.selection.Apply(data)
 	if err != nil {
 		return nil, nil, err
 	}
 	encoded := string(data)
 	text.Text, _ = textOf(v, encoded)
-	result.StructuredContent = t.structured(data)
-	if len(result.Content) > 1 { // each file's URI and type stand a third time
-		return result, data, room.Check(result, text.Text, encoded, encoded)
+	var asStructured, forFiles string
+	if t.isStructured() {
+		result.StructuredContent = t.structured(data)
+		asStructured = encoded
 	}
-	return result, data, room.Check(result, text.Text, encoded)
+	if len(result.Content) > 1 {
+		forFiles = encoded // each file's URI and type stand once more
+	}
+	if advice != "" {
+		result.Content = append(result.Content, &mcp.TextContent{Text: advice})
+	}
+	return result, data, room.Check(result, text.Text, asStructured, forFiles, advice)
 }
 
 // renderRaw passes on a result that the handler built itself.
-func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*mcp.CallToolResult, error) {
+func (t *toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*mcp.CallToolResult, error) {
 	if slices.ContainsFunc(raw.Content, func(c mcp.Content) bool { return isNil(c) }) {
 		return nil, errors.New("mcproc: the result has nil content, which no client can read")
 	}
@@ -141,15 +168,45 @@ func (t toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (*
 		if err != nil {
 			return nil, err
 		}
-		result.StructuredContent = t.structured(data)
+		if err := t.placeStructured(&result, data); err != nil {
+			return nil, err
+		}
 	}
 	asksForInput := raw.InputRequests != nil || raw.RequestState != ""
 	if !raw.IsError && !asksForInput {
-		if err := t.checkValue(ctx, data, t.limit); err != nil {
+		if err := t.checkValue(ctx, data, t.uncutLimit(t.limit)); err != nil {
 			return nil, err
 		}
 	}
 	return &result, t.finishRaw(&result, &room)
+}
+
+// placeStructured puts the encoded structured content into a raw result, as the
+// call's selection and Tool.Structured have it.
+func (t *toolRenderer) placeStructured(result *mcp.CallToolResult, data []byte) (err error) {
+	if t.selection != nil && !result.IsError {
+		if data, _, err = t.selection.Apply(data); err != nil {
+			return err
+		}
+		for i, content := range result.Content {
+			// The protocol has a result repeat its structured content as text.
+			if text, ok := content.(*mcp.TextContent); ok && json.Valid([]byte(text.Text)) {
+				cut := *text
+				selected, _, _ := t.selection.Apply([]byte(text.Text)) // it is valid
+				cut.Text = string(selected)
+				result.Content[i] = &cut
+			}
+		}
+	}
+	if t.isStructured() {
+		result.StructuredContent = t.structured(data)
+		return nil
+	}
+	result.StructuredContent = nil
+	if len(result.Content) == 0 {
+		result.Content = []mcp.Content{&mcp.TextContent{Text: string(data)}}
+	}
+	return nil
 }
 
 // finishRaw makes the values in a result of the SDK, such as those in its _meta,
@@ -163,19 +220,19 @@ func (e *Endpoint) finishRaw(result any, room *budget.Budget) error {
 
 // marshalStructured encodes the structured content of a result that a handler
 // built itself. Nil slices and maps stay null there, as the SDK writes them.
-func (t toolRenderer) marshalStructured(ctx context.Context, v any, room *budget.Budget) ([]byte, error) {
+func (t *toolRenderer) marshalStructured(ctx context.Context, v any, room *budget.Budget) ([]byte, error) {
 	read := func(_ []string, f any) (any, error) { return room.Read(ctx, stall.Reader(ctx, f.(File).body())) }
 	return t.wire.codec.Marshal(t.wire.codec.Output, v, codec.Encoding{
 		File:      read,
 		NilAsNull: true,
-		Limit:     t.limit,
+		Limit:     t.uncutLimit(t.limit),
 		Rounding:  t.roundingWatcher(),
 	})
 }
 
 // structured wraps what an older client cannot take bare: anything but an object,
 // and an object too if its schema had to be wrapped.
-func (t toolRenderer) structured(data []byte) json.RawMessage {
+func (t *toolRenderer) structured(data []byte) json.RawMessage {
 	if t.modern {
 		return data
 	}

@@ -1,7 +1,6 @@
 package mcproc
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding"
@@ -9,16 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
-	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcproc/mcproc/internal/budget"
-	"github.com/mcproc/mcproc/internal/codec"
+	"github.com/mcproc/mcproc/internal/jsontree"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/shape"
 	"github.com/mcproc/mcproc/internal/uribind"
@@ -46,6 +42,9 @@ type Resource struct {
 	// MIMEType defaults to what the output suggests. A File's own type wins.
 	MIMEType string
 	Icons    []mcp.Icon
+	// WireMeta is the _meta of the resource in lists, and of its contents. It merges key
+	// by key, and so does its key "ui".
+	WireMeta mcp.Meta
 }
 
 func (r Resource) apply(c *config) error {
@@ -57,6 +56,7 @@ func (r Resource) apply(c *config) error {
 	override(&c.resource.URITemplate, r.URITemplate)
 	override(&c.resource.MIMEType, r.MIMEType)
 	overrideList(&c.resource.Icons, cloneIcons(r.Icons))
+	c.resource.WireMeta = mergeMeta(c.resource.WireMeta, r.WireMeta)
 	return nil
 }
 
@@ -66,6 +66,17 @@ type resource struct {
 	definition Resource
 	template   *uribind.Template       // nil for a fixed URI
 	kinds      map[string]uribind.Kind // of the template's variables
+
+	statedMIMEType string // by an option; empty if the output is to decide
+}
+
+// setMeta keeps a _meta in a form of which each server can get its own copy.
+func (r *resource) setMeta(meta mcp.Meta) (err error) {
+	r.definition.WireMeta, err = jsontree.Of(meta)
+	if err != nil {
+		return fmt.Errorf("the WireMeta of the resource is not JSON: %w", err)
+	}
+	return nil
 }
 
 // endpoint returns nil for a resource that is not ours.
@@ -78,12 +89,13 @@ func (r *resource) endpoint() *Endpoint {
 
 func (l *loader) loadResource(e *Endpoint) {
 	called := label{e.resource.Name, e.resource.Title, e.resource.Description}.orFrom(e)
-	r := &resource{Endpoint: e, definition: e.resource}
+	r := &resource{Endpoint: e, definition: e.resource, statedMIMEType: e.resource.MIMEType}
 	def := &r.definition
 	def.Name = called.name
 	def.Title = called.title
 	def.Description = called.description
 	def.MIMEType = cmp.Or(def.MIMEType, r.usualMIMEType())
+	l.fail(e, r.setMeta(def.WireMeta))
 
 	l.claim(e, "resource name", def.Name, "Resource.Name")
 	if e.meta.Method != "" && !e.meta.reads() {
@@ -201,6 +213,7 @@ func (reg *registration) addResources(server *mcp.Server, resources []*resource)
 				Description: def.Description,
 				MIMEType:    def.MIMEType,
 				Icons:       cloneIcons(def.Icons),
+				Meta:        jsontree.Clone(def.WireMeta),
 			}, reg.readerOf(r))
 			continue
 		}
@@ -211,6 +224,7 @@ func (reg *registration) addResources(server *mcp.Server, resources []*resource)
 			Description: def.Description,
 			MIMEType:    def.MIMEType,
 			Icons:       cloneIcons(def.Icons),
+			Meta:        jsontree.Clone(def.WireMeta),
 		}, reg.readerOf(r))
 	}
 }
@@ -274,89 +288,4 @@ func (reg *registration) read(
 			return &mcp.ReadResourceResult{InputRequests: requests, RequestState: state}
 		},
 	})
-}
-
-// resourceRenderer turns outputs into the contents of one URI. It always sets the
-// MIME type, or the SDK would fill in that of the template it picked.
-type resourceRenderer struct {
-	*resource
-	uri   string
-	limit int64
-}
-
-func (r resourceRenderer) render(ctx context.Context, v any, header http.Header) (*mcp.ReadResourceResult, error) {
-	if isNil(v) {
-		return nil, NewError(CodeNotFound, "Resource not found")
-	}
-	room := &budget.Budget{Limit: r.limit}
-	if raw, ok := v.(*mcp.ReadResourceResult); ok {
-		result := r.copyRaw(raw)
-		return result, r.finishRaw(result, room)
-	}
-	if r.isBytes(reflect.TypeOf(v)) {
-		content := reflect.ValueOf(v).Bytes()
-		if int64(len(content)) > r.limit {
-			return nil, budget.ErrExceeded
-		}
-		v = File{Body: bytes.NewReader(content)}
-	}
-	var contents *mcp.ResourceContents
-	var err error
-	if f, ok := r.untypedFile(v, header); ok {
-		contents, err = r.fileContents(ctx, f, room)
-	} else {
-		contents, err = r.valueContents(ctx, v, room)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}
-	return result, room.Check(result, contents.Text, contents.URI, contents.MIMEType)
-}
-
-// statedMIMEType is the one in the Resource option, which may be none.
-func (r resourceRenderer) statedMIMEType() string { return r.Endpoint.resource.MIMEType }
-
-func (r resourceRenderer) fileContents(ctx context.Context, f File, room *budget.Budget) (*mcp.ResourceContents, error) {
-	f.MIMEType = cmp.Or(f.MIMEType, r.statedMIMEType())
-	f = f.typed(ctx)
-	data, err := room.Read(ctx, f.Body)
-	if err != nil {
-		return nil, err
-	}
-	return resourceContents(r.uri, f.MIMEType, data), nil
-}
-
-func (r resourceRenderer) valueContents(ctx context.Context, v any, room *budget.Budget) (*mcp.ResourceContents, error) {
-	read := func(_ []string, f File) (any, error) { return room.Read(ctx, f.Body) }
-	data, err := r.marshal(v, codec.Encoding{File: erasedFile(ctx, read), Limit: r.limit})
-	if err != nil {
-		return nil, err
-	}
-	text, isString := textOf(v, string(data))
-	usual := "application/json"
-	if isString {
-		usual = "text/plain"
-	}
-	return &mcp.ResourceContents{URI: r.uri, MIMEType: cmp.Or(r.statedMIMEType(), usual), Text: text}, nil
-}
-
-// copyRaw copies what the SDK writes into.
-func (r resourceRenderer) copyRaw(raw *mcp.ReadResourceResult) *mcp.ReadResourceResult {
-	result := *raw
-	result.Meta = maps.Clone(raw.Meta)
-	result.Contents = []*mcp.ResourceContents{}
-	for _, original := range raw.Contents {
-		if original == nil {
-			continue
-		}
-		usual := "text/plain"
-		if original.Blob != nil {
-			usual = "application/octet-stream"
-		}
-		contents := *original
-		contents.MIMEType = cmp.Or(contents.MIMEType, r.definition.MIMEType, usual)
-		result.Contents = append(result.Contents, &contents)
-	}
-	return &result
 }

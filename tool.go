@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -36,7 +35,15 @@ type Tool struct {
 	// OutputSchema set to false advertises no output schema, which lets a nil
 	// pointer stand for no result.
 	OutputSchema *bool
-	// WireMeta is the tool's _meta. It merges key by key.
+	// Structured set to false sends the result as text alone, with no output schema.
+	// That is half the bytes, and JavaScript rounds no large integer in it.
+	Structured *bool
+	// MaxResultBytes takes the place of the registrar's, for this tool.
+	MaxResultBytes int64
+	// AppOnly asks hosts to keep the tool from the model, for an [App] alone to call.
+	// It is not authorization: any client can call the tool.
+	AppOnly *bool
+	// WireMeta is the tool's _meta. It merges key by key, and so does its key "ui".
 	WireMeta mcp.Meta
 }
 
@@ -51,11 +58,12 @@ func (t Tool) apply(c *config) error {
 	overrideFlag(&c.tool.Idempotent, t.Idempotent)
 	overrideFlag(&c.tool.OpenWorld, t.OpenWorld)
 	overrideFlag(&c.tool.OutputSchema, t.OutputSchema)
-	if len(t.WireMeta) > 0 {
-		merged := mcp.Meta{}
-		maps.Copy(merged, c.tool.WireMeta)
-		maps.Copy(merged, t.WireMeta)
-		c.tool.WireMeta = merged
+	overrideFlag(&c.tool.Structured, t.Structured)
+	overrideFlag(&c.tool.AppOnly, t.AppOnly)
+	override(&c.tool.MaxResultBytes, t.MaxResultBytes)
+	c.tool.WireMeta = mergeMeta(c.tool.WireMeta, t.WireMeta)
+	if t.MaxResultBytes < 0 {
+		return fmt.Errorf("Tool.MaxResultBytes is %d; give a positive limit, or none", t.MaxResultBytes)
 	}
 	return nil
 }
@@ -72,7 +80,8 @@ type tool struct {
 	wrapsInput  bool
 	usesHeaders bool // its schema has x-mcp-header
 
-	builtin builtinHandler // nil for a tool of the user's
+	selector *selector      // nil unless it takes the argument of Select
+	builtin  builtinHandler // nil for a tool of the user's
 }
 
 // largeTool is the size of a tool's schemas, in bytes, that is warned of.
@@ -82,7 +91,7 @@ const largeTool = 32 << 10
 func (l *loader) loadTool(e *Endpoint, fix string) *tool {
 	called := label{e.tool.Name, e.tool.Title, e.tool.Description}.orFrom(e)
 	l.claimName(e, "tool name", called.name, fix)
-	meta, err := jsontree.Of(e.tool.WireMeta)
+	meta, err := jsontree.Of(e.toolMeta(called.name))
 	if err != nil {
 		l.fail(e, fmt.Errorf("Tool.WireMeta is not JSON: %w", err))
 	}
@@ -97,7 +106,7 @@ func (l *loader) loadTool(e *Endpoint, fix string) *tool {
 		Annotations: hintsOf(e.tool, e.meta),
 		Meta:        meta,
 	}}
-	t.setSchemas()
+	l.fail(e, t.setSchemas())
 	if called.description == "" {
 		l.warn(e, warning.New("the tool has no description, which models choose by and some clients require; "+
 			"set Meta.Description or Tool.Description"))
@@ -113,26 +122,40 @@ func (l *loader) loadTool(e *Endpoint, fix string) *tool {
 	return t
 }
 
-func (t *tool) setSchemas() {
+func (t *tool) setSchemas() (err error) {
 	r := t.reflected()
 	t.input = portable.ToolInput(argumentsSchema(t.Endpoint))
 	t.wrapsInput = !r.decoder.TakesObject()
 	t.usesHeaders = bytes.Contains(t.input, []byte(`"x-mcp-header"`))
 
-	turnedOff := t.tool.OutputSchema != nil && !*t.tool.OutputSchema
-	// The schema has a file as base64, and a tool sends a reference in its place.
-	// One that polls may send a text in place of its output.
-	if turnedOff || r.holdsFiles || t.task.polls() || r.output == nil {
-		return
+	// A tool that polls may send a text in place of its output.
+	if !isOff(t.tool.OutputSchema) && t.isStructured() && !t.task.polls() {
+		t.output = t.resultSchema()
 	}
-	t.output = portable.ToolOutput(r.output)
-	if t.collect > 0 && t.event != nil {
-		t.output = collectedSchema(t.output)
+	if t.selects {
+		err = t.addSelect()
 	}
-	if !schemadoc.IsObject(t.output) {
+	if t.output != nil && !schemadoc.IsObject(t.output) {
 		t.legacyOutput = schemadoc.Wrap(t.output, schemadoc.ResultKey, true, false)
 	}
+	return err
 }
+
+// resultSchema describes what t sends, whether or not it is advertised. It may be nil.
+func (t *tool) resultSchema() json.RawMessage {
+	r := t.reflected()
+	// The schema has a file as base64, and a tool sends a reference in its place.
+	if r.holdsFiles || r.output == nil {
+		return nil
+	}
+	schema := portable.ToolOutput(r.output)
+	if t.collect > 0 && t.event != nil {
+		return collectedSchema(schema)
+	}
+	return schema
+}
+
+func (t *tool) isStructured() bool { return !isOff(t.tool.Structured) }
 
 // hintsOf returns nil if nothing is known of a tool's effects.
 func hintsOf(t Tool, meta Meta) *mcp.ToolAnnotations {

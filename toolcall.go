@@ -1,6 +1,7 @@
 package mcproc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -51,12 +52,20 @@ func callProcedure(ctx context.Context, reg *registration, t *tool, request *mcp
 func (m *mcpCall) runTool(ctx context.Context, t *tool, arguments json.RawMessage) (*mcp.CallToolResult, error) {
 	call := Call{Kind: KindTool, Name: t.definition.Name, Input: arguments}
 	m.needsEvent = t.output != nil
-	if t.wrapsInput {
-		m.wrapperKey = args.WrapperKey
-		call.Input, m.unwrapping = t.reflected().decoder.Unwrap(call.Input)
+	renderer := &toolRenderer{
+		tool:  t,
+		limit: cmp.Or(t.tool.MaxResultBytes, m.reg.opts.MaxResultBytes),
+		// A task's result is stored in the modern form, as nobody knows who will read it.
+		modern: m.run != nil || isModern(m.request),
 	}
-	// A task's result is stored in the modern form, as nobody knows who will read it.
-	renderer := toolRenderer{tool: t, limit: m.reg.opts.MaxResultBytes, modern: m.run != nil || isModern(m.request)}
+	m.renderer = renderer
+	if t.selector != nil {
+		call.Input, renderer.selection, m.unreadable = t.selector.take(call.Input)
+	}
+	if t.wrapsInput && m.unreadable == nil {
+		m.wrapperKey = args.WrapperKey
+		call.Input, m.unreadable = t.reflected().decoder.Unwrap(call.Input)
+	}
 	form := replyForm[*mcp.CallToolResult]{
 		render:  renderer.render,
 		summary: summarize,
@@ -65,7 +74,7 @@ func (m *mcpCall) runTool(ctx context.Context, t *tool, arguments json.RawMessag
 		},
 	}
 	if t.collect > 0 {
-		form = m.collecting(form, renderer)
+		form = m.collecting(form, *renderer)
 	}
 	return serve(ctx, m, call, form)
 }

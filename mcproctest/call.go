@@ -101,14 +101,19 @@ func decode(result *mcp.CallToolResult, structured json.RawMessage, out any) (er
 	if structured != nil {
 		return json.Unmarshal(structured, out)
 	}
-	if text, wantsText := out.(*string); wantsText {
-		*text = firstText(result)
+	// With Tool.Structured off, the text is all there is: a string as itself, or else JSON.
+	text := firstText(result)
+	if target := reflect.ValueOf(out).Elem(); target.Kind() == reflect.String {
+		target.SetString(text)
 		return nil
+	}
+	if json.Valid([]byte(text)) && reflect.TypeOf(out).Elem() != reflect.TypeFor[struct{}]() {
+		return json.Unmarshal([]byte(text), out)
 	}
 	if len(result.Content) == 0 || canStayZero(reflect.TypeOf(out).Elem()) {
 		return nil
 	}
-	return errors.New("the result has no structured content; " +
+	return errors.New("the result has no structured content, and its text is not JSON; " +
 		"take it as a string, a mcproc.File or a *mcp.CallToolResult")
 }
 

@@ -79,9 +79,12 @@ func (b *Budget) fitsBy(estimate func(string) int64, texts []string) bool {
 }
 
 // SizeOfItem is the most that one item of a list adds to a result, which has its
-// JSON both as text and as structured content.
-func SizeOfItem(data []byte) int64 {
+// JSON as text, and perhaps as structured content too.
+func SizeOfItem(data []byte, structured bool) int64 {
 	text := string(data) + ","
+	if !structured {
+		return escapedSize(text)
+	}
 	quoting := int64(strings.Count(text, `"`) + strings.Count(text, `\`)) // only the text has it
 	return 2*escapedSize(text) - quoting
 }

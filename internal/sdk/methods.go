@@ -30,7 +30,7 @@ func AddMethods[P any, Params interface {
 	if extended.servers.Has(server) {
 		return true
 	}
-	for range server.Sessions() {
+	if hasSessions(server) {
 		return false
 	}
 	refuse := func(context.Context, *mcp.ServerSession, Params) (*mcp.ResultBase, error) { return nil, unanswered() }
