@@ -2,6 +2,7 @@ package mcproc
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -26,8 +27,8 @@ func builtinEndpoint(ctx context.Context, opts *RegistrarOptions, procedure Node
 }
 
 // builtinInput checks the arguments of such a tool, with the same advice as for any other.
-func builtinInput[In any](ctx context.Context, t *tool, request *mcp.CallToolRequest) (*In, error) {
-	in, err := t.decode(ctx, Call{Endpoint: t.Endpoint, Input: request.Params.Arguments}, nil)
+func builtinInput[In any](ctx context.Context, t *tool, arguments json.RawMessage) (*In, error) {
+	in, err := t.decode(ctx, Call{Endpoint: t.Endpoint, Input: arguments}, nil)
 	return in.Interface().(*In), err
 }
 

@@ -35,6 +35,7 @@ type catalog struct {
 	ranked        []*resource          // the templates, most specific first
 	guarded       bool                 // some feature is not listed for everyone
 	tasks         *taskDesk            // nil if there can be none
+	search        *searcher            // nil without the option
 }
 
 func newCatalog() *catalog {
@@ -69,6 +70,7 @@ func loadCatalog(ctx context.Context, root Node, opts *RegistrarOptions) (*catal
 	}
 	l.loadApps(ctx, opts)
 	l.loadTasks(ctx, opts)
+	l.loadSearch(ctx, opts)
 	if len(l.mistakes) > 0 {
 		return nil, errors.Join(l.mistakes...)
 	}

@@ -24,6 +24,8 @@ type list[R, T any] struct {
 	fields  func(*R) listFields[T]
 	// identify returns the SDK's key for an item, and its endpoint if it is ours.
 	identify func(*registration, T) (string, *Endpoint)
+	// omits reports whether an item is listed for nobody. It may be nil.
+	omits func(*registration, T) bool
 }
 
 // listFields are the fields that all list results have, under different names.
@@ -49,8 +51,11 @@ func (l list[R, T]) serve(ctx context.Context, reg *registration, request mcp.Re
 	}
 	fields := l.fields(result)
 	page := paging.Page[T]{Items: slices.Clone(*fields.items), Next: *fields.next}
-	if reg.catalog.guarded {
+	if reg.catalog.guarded || reg.catalog.search != nil {
 		page, err = l.pages(ctx, reg, request).Filter(page, func(item T) bool {
+			if l.omits != nil && l.omits(reg, item) {
+				return false
+			}
 			_, e := l.identify(reg, item)
 			return e == nil || e.listedFor(caller, l.method == "tools/list")
 		})
@@ -100,22 +105,15 @@ func (l list[R, T]) pages(ctx context.Context, reg *registration, from mcp.Reque
 // say when one is removed, so this asks for its list. If middleware refuses the
 // list, nothing says that the feature is gone.
 func (l list[R, T]) wasRemoved(ctx context.Context, reg *registration, from mcp.Request, key string) bool {
-	pages := l.pages(ctx, reg, from)
-	hasKey := func(item T) bool {
-		itemKey, _ := l.identify(reg, item)
-		return itemKey == key
-	}
-	cursor := ""
-	for {
-		page, err := pages.Fetch(cursor)
-		if err != nil || slices.ContainsFunc(page.Items, hasKey) {
+	for item, err := range l.pages(ctx, reg, from).All() {
+		if err != nil {
 			return false
 		}
-		if page.Next == "" {
-			return true
+		if itemKey, _ := l.identify(reg, item); itemKey == key {
+			return false
 		}
-		cursor = page.Next
 	}
+	return true
 }
 
 // withParams returns another request from the sender of from.
@@ -138,6 +136,10 @@ var toolList = list[mcp.ListToolsResult, *mcp.Tool]{
 			return t.definition.Name, t.Endpoint
 		}
 		return listed.Name, nil
+	},
+	omits: func(reg *registration, listed *mcp.Tool) bool {
+		t := reg.ownTool(listed)
+		return t != nil && t.unlisted
 	},
 }
 

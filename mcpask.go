@@ -45,7 +45,7 @@ func (m *mcpCall) ask(ctx context.Context, q question) (json.RawMessage, error) 
 func (m *mcpCall) prepareToAsk() error {
 	refusal := m.whyNotAskable()
 	switch {
-	case refusal != nil && m.run == nil && isModern(m.request):
+	case refusal != nil && (m.run != nil || isModern(m.request)):
 		return m.lacks(`{"elicitation":{"form":{}}}`, refusal)
 	case refusal != nil:
 		return refusal

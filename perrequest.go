@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/sdk"
-	"github.com/mcproc/mcproc/internal/task"
 	"github.com/mcproc/mcproc/internal/weakset"
 )
 
@@ -128,62 +125,4 @@ func promiseNoChanges(c *mcp.ServerCapabilities) {
 		c.Resources = new(*c.Resources)
 		c.Resources.ListChanged = false
 	}
-}
-
-// requestPreview is what a request asks for, read before its server is made.
-type requestPreview struct {
-	Method string `json:"method"`
-	Params struct {
-		Name string `json:"name"`
-	} `json:"params"`
-
-	// expired is set once newServer has returned. Handlers inherit its context, and
-	// may register servers of their own.
-	expired atomic.Bool
-}
-
-type previewKey struct{}
-
-// previewOf reads the body, not the headers, since the SDK will act on the body.
-// One that is doubtful in any way names nothing, and gets everything.
-func previewOf(body []byte) *requestPreview {
-	preview := new(requestPreview)
-	if json.Unmarshal(body, preview) != nil {
-		return new(requestPreview)
-	}
-	return preview
-}
-
-// previewIn returns nil unless a server is being made for ctx's request.
-func previewIn(ctx context.Context) *requestPreview {
-	preview, _ := ctx.Value(previewKey{}).(*requestPreview)
-	if preview == nil || preview.expired.Load() {
-		return nil
-	}
-	return preview
-}
-
-// neededFor returns the features that a server made for ctx's request can use.
-func (c *catalog) neededFor(ctx context.Context) (needed features) {
-	preview := previewIn(ctx)
-	if preview == nil {
-		return c.features
-	}
-	switch preview.Method {
-	case "tools/call":
-		if t := c.toolsByName[preview.Params.Name]; t != nil {
-			needed.tools = []*tool{t}
-		}
-		return needed
-	case "prompts/get":
-		if p := c.promptsByName[preview.Params.Name]; p != nil {
-			needed.prompts = []*prompt{p}
-		}
-		return needed
-	case "resources/read", "completion/complete":
-		return features{resources: c.resources, prompts: c.prompts}
-	case "ping", "notifications/initialized", "notifications/cancelled", task.MethodGet, task.MethodUpdate, task.MethodCancel:
-		return features{}
-	}
-	return c.features
 }

@@ -48,6 +48,8 @@ type RegistrarOptions struct {
 	StateKey []byte
 	// Tasks says where the calls of a [Task] are kept. The default is this process's memory.
 	Tasks *TaskOptions
+	// Search lists a few tools that find and call the others, in place of them all.
+	Search *Search
 }
 
 // A Registrar puts the procedures of a router tree on MCP servers. It is safe for
@@ -72,6 +74,9 @@ func NewRegistrar(root Node, opts *RegistrarOptions) *Registrar {
 	}
 	if r.opts.Tasks != nil {
 		r.opts.Tasks = new(*r.opts.Tasks)
+	}
+	if r.opts.Search != nil {
+		r.opts.Search = new(*r.opts.Search)
 	}
 	r.stateKey = []byte(cmp.Or(string(r.opts.StateKey), rand.Text()))
 	root = Group(root, Use(r.opts.Interceptors...), LogTo(r.opts.Logger))
@@ -110,11 +115,11 @@ func (r *Registrar) Register(server *mcp.Server, ctx context.Context) error { //
 	}
 	reg := r.newRegistration(ctx, server, loaded)
 	reg.offersTasks = reg.offerTasks(ctx)
+	needed := reg.neededFor(ctx)
 	// The middleware goes in first, so that nothing is listed that it has not seen.
 	reg.filling.Begin(server, reg.middleware)
 	defer reg.filling.End()
 
-	needed := loaded.neededFor(ctx)
 	reg.addTools(server, needed.tools)
 	reg.addResources(server, needed.resources)
 	reg.addPrompts(server, needed.prompts)
@@ -131,6 +136,8 @@ type registration struct {
 	filling  sdk.Filling
 
 	offersTasks bool // the server takes the methods of the tasks extension
+	// candidates is not nil on a server that is made for one search, and has only these to find.
+	candidates []*tool
 
 	// uncheckAnswers adds middleware that only questions to older clients need.
 	uncheckAnswers sync.Once
@@ -160,6 +167,9 @@ func (reg *registration) handle(ctx context.Context, method string, request mcp.
 	case *mcp.ListToolsRequest:
 		return reg.listTools(reg.noteRequest(ctx, request), request)
 	case *mcp.CallToolRequest:
+		if caller := reg.catalog.callerNamed(request.Params.Name); caller != nil {
+			return reg.callThrough(ctx, method, caller, request)
+		}
 		return reg.passCall(ctx, method, request)
 	case *mcp.ServerRequest[*task.Params]:
 		return reg.serveTask(ctx, method, request)

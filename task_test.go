@@ -118,6 +118,12 @@ func TestTaskOfAClientWithNoFormsCannotAsk(t *testing.T) {
 		_, err := mcproctest.Call[string](t, only(t, era, mcproc.NewProcedure(askColour, mcproc.Task{})), "p", nil)
 		wantContains(t, err, "PRECONDITION_FAILED", "could not be sent a form")
 	})
+	root := mcproc.Router{"p": mcproc.NewProcedure(askColour, mcproc.Task{})}
+	wantEqual(t, outcome(call(t, serve(t, legacy, root, nil), "p", "")), "PRECONDITION_FAILED")
+
+	client := newTaskClient(t, newRegistrar(root, nil))
+	client.capabilities = `{"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+	wantEqual(t, client.await(client.start("p", `{}`), `"status":"failed"`).Result.Error.Code, mcp.CodeMissingRequiredClientCapabilities)
 }
 
 func TestManualTaskDetachesOnlyWhenItsHandlerSays(t *testing.T) {

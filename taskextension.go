@@ -32,7 +32,8 @@ func declaresTasks(request mcp.Request) bool {
 	// Not the session's capabilities: the extension is declared for each request.
 	capabilities, _ := metaOf(request)[mcp.MetaKeyClientCapabilities].(map[string]any)
 	extensions, _ := capabilities["extensions"].(map[string]any)
-	return extensions[task.Extension] != nil
+	_, declared := extensions[task.Extension].(map[string]any)
+	return declared
 }
 
 // offerTasks has the server take the extension's methods, and reports whether it does.
@@ -83,7 +84,7 @@ func (reg *registration) serveTask(ctx context.Context, method string, request *
 	if desk == nil {
 		return reg.next(ctx, method, request)
 	}
-	if err := reg.vetTaskRequest(ctx, request); err != nil {
+	if err := reg.vetTaskRequest(ctx, method, request); err != nil {
 		return nil, err
 	}
 	caller, err := reg.callerContext(ctx, request, nil)
@@ -100,7 +101,7 @@ func (reg *registration) serveTask(ctx context.Context, method string, request *
 	return result, nil
 }
 
-func (reg *registration) vetTaskRequest(ctx context.Context, request *mcp.ServerRequest[*task.Params]) error {
+func (reg *registration) vetTaskRequest(ctx context.Context, method string, request *mcp.ServerRequest[*task.Params]) error {
 	if !isModern(request) {
 		return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Tasks need protocol revision " + modernRevision}
 	}
@@ -115,6 +116,9 @@ func (reg *registration) vetTaskRequest(ctx context.Context, request *mcp.Server
 	}
 	if request.Params.TaskID == "" {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "taskId is required"}
+	}
+	if method == task.MethodUpdate && request.Params.InputResponses == nil {
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "inputResponses is required"}
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func TestExtensionVetsItsRequests(t *testing.T) {
 	id := client.start("p", `{}`)
 
 	undeclared := client
-	undeclared.capabilities = `{}`
+	undeclared.capabilities = `{"extensions":{"io.modelcontextprotocol/tasks":false}}`
 	wantEqual(t, undeclared.get(id).Error.Code, mcp.CodeMissingRequiredClientCapabilities)
 	wantContains(t, undeclared.call("p", `{}`).body, `"text":"done"`)
 
@@ -121,6 +121,7 @@ func TestExtensionVetsItsRequests(t *testing.T) {
 	wantEqual(t, misrouted.get(id).Result.TaskID, id)
 
 	wantContains(t, client.send("tasks/get", map[string]any{}).body, "taskId is required")
+	wantContains(t, client.send("tasks/update", map[string]any{"taskId": id}).body, "inputResponses is required")
 	wantEqual(t, client.send("tasks/get", map[string]any{"taskId": 7}).Error.Code, jsonrpc.CodeInvalidParams)
 }
 

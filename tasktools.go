@@ -85,7 +85,7 @@ func (act taskAction) serve(ctx context.Context, reg *registration, t *tool, req
 		if !visible {
 			continue
 		}
-		in, err := builtinInput[taskArguments](ctx, t, request)
+		in, err := builtinInput[taskArguments](ctx, t, request.Params.Arguments)
 		if err != nil {
 			return nil, err
 		}
@@ -184,6 +184,8 @@ func (m *mcpCall) pollResult(ctx context.Context, t task.Task) (*mcp.CallToolRes
 		return nil, NewError(CodeClientClosedRequest, "The task was cancelled. What it had done so far is not undone.")
 	case t.Interrupted:
 		return nil, NewError(CodeInternal, t.Failure().Message) // as a result, since the model must read it
+	case t.Status == task.Failed && t.Failure().Code == mcp.CodeMissingRequiredClientCapabilities && !isModern(m.request):
+		return nil, NewError(CodePreconditionFailed, t.Failure().Message) // as an older client gets it inline
 	case t.Status == task.Failed:
 		return nil, t.Failure()
 	}

@@ -82,6 +82,9 @@ type tool struct {
 
 	selector *selector      // nil unless it takes the argument of Select
 	builtin  builtinHandler // nil for a tool of the user's
+
+	unlisted       bool // it is found by a search
+	searchPosition int  // its place in the search's index
 }
 
 // largeTool is the size of a tool's schemas, in bytes, that is warned of.

@@ -1,6 +1,8 @@
 // Package paging filters a paged list so that the gaps do not show.
 package paging
 
+import "iter"
+
 // Page is some items, and the cursor of the rest if there are any.
 type Page[T any] struct {
 	Items []T
@@ -40,6 +42,28 @@ func (l List[T]) Filter(first Page[T], keep func(T) bool) (Page[T], error) {
 		page, err = l.Fetch(page.Next)
 		if err != nil {
 			return Page[T]{}, err
+		}
+	}
+}
+
+// All yields every item, or ends with an error.
+func (l List[T]) All() iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for cursor := ""; ; {
+			page, err := l.Fetch(cursor)
+			if err != nil {
+				var none T
+				yield(none, err)
+				return
+			}
+			for _, item := range page.Items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if cursor = page.Next; cursor == "" {
+				return
+			}
 		}
 	}
 }
