@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -72,7 +73,7 @@ type searchReply struct {
 	Next string
 }
 
-func search(t *testing.T, session *mcp.ClientSession, query string) searchReply {
+func searchFor(t *testing.T, session *mcp.ClientSession, query string) searchReply {
 	t.Helper()
 	reply, err := mcproctest.Call[searchReply](t, session, "search_tools", map[string]string{"query": query})
 	must(t, err)
@@ -96,7 +97,7 @@ func TestSearchFindsAToolAndSaysHowToCallIt(t *testing.T) {
 		wantEqual(t, toolNames(t, session), searchAndCallers)
 		wantEqual(t, len(encode(tools(t, session))) < 3000, true)
 
-		found := search(t, session, "deleting issues")
+		found := searchFor(t, session, "deleting issues")
 		wantEqual(t, len(found.Tools), 2)
 		hit := found.Tools[0]
 		wantEqual(t, hit.Name+", "+hit.Description+", "+hit.CallWith, "deleteIssue, Delete an issue, call_destructive_tool")
@@ -107,8 +108,8 @@ func TestSearchFindsAToolAndSaysHowToCallIt(t *testing.T) {
 		wantEqual(t, text(through(t, session, "destructive", hit.Name, exact)), exact)
 		wantEqual(t, text(call(t, session, hit.Name, exact)), exact)
 
-		wantEqual(t, search(t, session, "colours").Tools[0].Description, "List labels\nEach has a colour.")
-		nothing := search(t, session, "zebra")
+		wantEqual(t, searchFor(t, session, "colours").Tools[0].Description, "List labels\nEach has a colour.")
+		nothing := searchFor(t, session, "zebra")
 		wantEqual(t, len(nothing.Tools), 0)
 		wantContains(t, nothing.Next, "Search again", "issue")
 		wantContains(t, outcome(call(t, session, "search_tools", encode(map[string]string{"query": strings.Repeat("a", 2001)}))), "2000")
@@ -119,7 +120,7 @@ func TestCallerRefusesAHigherClass(t *testing.T) {
 	session := mcproctest.Connect(t, searching(tracker(mcproc.Router{"noHints": echo[issueRef]()}), mcproc.Search{}), nil)
 	classes := []string{"read", "write", "destructive"}
 	for tool, lowest := range map[string]int{"getIssue": 0, "createIssue": 1, "deleteIssue": 2, "noHints": 2} {
-		wantEqual(t, search(t, session, tool).Tools[0].CallWith, "call_"+classes[lowest]+"_tool")
+		wantEqual(t, searchFor(t, session, tool).Tools[0].CallWith, "call_"+classes[lowest]+"_tool")
 		for i, class := range classes {
 			result := through(t, session, class, tool, `{"number":1}`)
 			wantEqual(t, result.IsError, i < lowest)
@@ -138,13 +139,13 @@ func TestCallerRefusesAHigherClass(t *testing.T) {
 func TestCallerTakesArgumentsAsModelsWriteThem(t *testing.T) {
 	onEachKindOfServer(t, searching(tracker(nil), mcproc.Search{}), nil, func(t *testing.T, session *mcp.ClientSession) {
 		for arguments, want := range map[string]string{
-			`{"name":"getIssue","arguments":"{\"number\":\"5\"}"}`: `{"number":5}`,
-			`{"name":" getIssue ","arguments":{"number":5}}`:       `{"number":5}`,
-			`"{\"name\":\"listLabels\"}"`:                          "labels",
-			`{"name":"listLabels","arguments":null}`:               "labels",
-			`{"name":"listLabels","arguments":""}`:                 "labels",
-			`{"name":"getIssue","number":5}`:                       `number: unknown key; the valid keys are "name", "arguments"`,
-			`{"name":"getIssue","arguments":{"number":"x"}}`:       "number: must be an integer",
+			`{"name":"getIssue","arguments":"{\"number\":\"5\"}"}`:    `{"number":5}`,
+			`{"name":" getIssue ","arguments":{"number":5}}`:          `{"number":5}`,
+			`"{\"name\":\"listLabels\"}"`:                             "labels",
+			`{"name":"listLabels","arguments":null}`:                  "labels",
+			`{"name":"listLabels","arguments":""}`:                    "labels",
+			`{"name":"getIssue","number":5}`:                          `number: unknown key; the valid keys are "arguments", "name"`,
+			`{"name":"getIssue","arguments":{"number":"x"}}`:          "number: must be an integer",
 			`{"name":"getIssue","arguments":{"number":1,"number":2}}`: "number",
 			`{}`: "name: is required",
 		} {
@@ -167,7 +168,7 @@ func TestToolsThatStayListed(t *testing.T) {
 	onEachKindOfServer(t, searching(root, mcproc.Search{Listed: listed}), nil, func(t *testing.T, session *mcp.ClientSession) {
 		wantEqual(t, toolNames(t, session), "call_destructive_tool call_read_tool call_write_tool "+
 			"clickIssue deleteIssue routeIssue search_tools task_cancel task_result viewIssue")
-		wantEqual(t, fmt.Sprint(slices.Sorted(slices.Values(search(t, session, "issue").names()))), "[createIssue exportIssue getIssue]")
+		wantEqual(t, fmt.Sprint(slices.Sorted(slices.Values(searchFor(t, session, "issue").names()))), "[createIssue exportIssue getIssue]")
 		for _, tool := range tools(t, session) {
 			wantContains(t, text(through(t, session, "destructive", tool.Name, `{}`)), "Call it directly")
 		}
@@ -242,7 +243,7 @@ func TestAbsentToolsChangeNothing(t *testing.T) {
 	}
 	transcript := func(t *testing.T, session *mcp.ClientSession) (all []string) {
 		for _, query := range queries {
-			all = append(all, encode(search(t, session, query)))
+			all = append(all, text(call(t, session, "search_tools", encode(map[string]string{"query": query}))))
 		}
 		for _, class := range []string{"read", "destructive"} {
 			all = append(all, text(through(t, session, class, absent[0], `{}`)))
@@ -252,7 +253,7 @@ func TestAbsentToolsChangeNothing(t *testing.T) {
 	want := transcript(t, mcproctest.Connect(t, searching(without, mcproc.Search{}), nil))
 	compare := func(t *testing.T, session *mcp.ClientSession) {
 		// On a server for each request, the first search to meet a removal may only fall short.
-		for _, name := range search(t, session, absent[1]).names() {
+		for _, name := range searchFor(t, session, absent[1]).names() {
 			wantEqual(t, slices.Contains(absent, name), false)
 		}
 		for i, got := range transcript(t, session) {
@@ -266,7 +267,7 @@ func TestAbsentToolsChangeNothing(t *testing.T) {
 func TestSearchKeepsToScopesAndToTheContextHook(t *testing.T) {
 	root := tracker(mcproc.Router{"purge": returning("", mcproc.RequireScopes("admin")), "hidden": returning("", adminsOnly)})
 	session := mcproctest.Connect(t, searching(root, mcproc.Search{}), &mcproctest.Options{Context: mcproc.WithScopes(t.Context())})
-	wantEqual(t, len(search(t, session, "purge").Tools), 0)
+	wantEqual(t, len(searchFor(t, session, "purge").Tools), 0)
 	wantEqual(t, outcome(through(t, session, "destructive", "purge", `{}`)), "FORBIDDEN")
 
 	refused := serve(t, modern, root, &mcproc.RegistrarOptions{
@@ -293,7 +294,7 @@ func TestSearchGivesAsManyHitsAsFit(t *testing.T) {
 	within := func(limit int64) *mcp.ClientSession {
 		return serve(t, modern, root, &mcproc.RegistrarOptions{Search: &mcproc.Search{}, MaxResultBytes: limit})
 	}
-	wantEqual(t, len(search(t, within(6000), "word").Tools), 2)
+	wantEqual(t, len(searchFor(t, within(6000), "word").Tools), 2)
 	wantEqual(t, outcome(call(t, within(1000), "search_tools", `{"query":"word"}`)), "PAYLOAD_TOO_LARGE")
 }
 

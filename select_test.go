@@ -19,18 +19,18 @@ type (
 		Login string `json:"login"`
 		ID    int64  `json:"id"`
 	}
-	post struct {
+	blogPost struct {
 		Title string     `json:"title"`
 		Body  string     `json:"body"`
 		Owner *postOwner `json:"owner"`
 	}
 	postPage struct {
-		Items []post `json:"items"`
-		Total int    `json:"total"`
+		Items []blogPost `json:"items"`
+		Total int        `json:"total"`
 	}
 )
 
-var twoPosts = postPage{Total: 2, Items: []post{{"a", "long", &postOwner{"ann", 1<<62 + 1}}, {Title: "b"}}}
+var twoPosts = postPage{Total: 2, Items: []blogPost{{"a", "long", &postOwner{"ann", 1<<62 + 1}}, {Title: "b"}}}
 
 // selected calls the tool p, and holds the result to its advertised schema.
 func selected(t *testing.T, session *mcp.ClientSession, arguments string) string {
@@ -71,13 +71,13 @@ func TestSelectRefusesWhatTheSchemaRulesOut(t *testing.T) {
 	}
 	session := only(t, modern, mcproc.NewProcedure(handler, mcproc.Select{}, mcproc.Tool{OutputSchema: new(false)}))
 	for fields, want := range map[string]string{
-		`["total","items.titel"]`:                  `fields[1]: "items" has no key "titel"; did you mean "title"?`,
-		`["author"]`:                               `the result has no key "author"; its keys are "items", "total"`,
-		`["total.x"]`:                              `"total" has no keys`,
-		`["items[0].title"]`:                       "leave the index out",
-		`[{"title":true}]`:                         "must be a list of paths",
-		`["total"],"fields":["x"]`:                 "fields",
-		encode(strings.Repeat("total,", 201)):      "at most 200 paths",
+		`["total","items.titel"]`:                   `fields[1]: "items" has no key "titel"; did you mean "title"?`,
+		`["author"]`:                                `the result has no key "author"; its keys are "items", "total"`,
+		`["total.x"]`:                               `"total" has no keys`,
+		`["items[0].title"]`:                        "leave the index out",
+		`[{"title":true}]`:                          "must be a list of paths",
+		`["total"],"fields":["x"]`:                  "fields",
+		encode(strings.Repeat("total,", 201)):       "at most 200 paths",
 		encode(strings.Repeat("items.", 100) + "x"): "at most 500 bytes",
 	} {
 		wantContains(t, outcome(call(t, session, "p", `{"fields":`+fields+`}`)), want)
@@ -88,7 +88,7 @@ func TestSelectRefusesWhatTheSchemaRulesOut(t *testing.T) {
 }
 
 func TestSelectCannotReachAHiddenField(t *testing.T) {
-	session := only(t, modern, returning(twoPosts, mcproc.Select{}, mcproc.Fields[post]{Hide: []string{"Body"}}))
+	session := only(t, modern, returning(twoPosts, mcproc.Select{}, mcproc.Fields[blogPost]{Hide: []string{"Body"}}))
 	wantContains(t, selected(t, session, `{"fields":["items.body"]}`), `has no key \"body\"; its keys are \"title\", \"owner\"`)
 }
 
@@ -111,8 +111,10 @@ func TestSelectOnJSONWithNoSchema(t *testing.T) {
 }
 
 func TestSelectOnOtherInputsAndOutputs(t *testing.T) {
-	posts := func(context.Context, int) (iter.Seq2[post, error], error) {
-		return func(yield func(post, error) bool) { _ = yield(twoPosts.Items[0], nil) && yield(twoPosts.Items[1], nil) }, nil
+	posts := func(context.Context, int) (iter.Seq2[blogPost, error], error) {
+		return func(yield func(blogPost, error) bool) {
+			_ = yield(twoPosts.Items[0], nil) && yield(twoPosts.Items[1], nil)
+		}, nil
 	}
 	raw := &mcp.CallToolResult{StructuredContent: twoPosts, Content: []mcp.Content{&mcp.TextContent{Text: encode(twoPosts)}}}
 	inBothEras(t, func(t *testing.T, era string) {
@@ -150,7 +152,7 @@ func TestSelectReadsOnlyTheFilesThatItKeeps(t *testing.T) {
 }
 
 func TestAdviceOnALargeResultNamesFieldsAndWorks(t *testing.T) {
-	large := postPage{Items: []post{{Title: "a", Body: strings.Repeat("x", 100_000)}}}
+	large := postPage{Items: []blogPost{{Title: "a", Body: strings.Repeat("x", 100_000)}}}
 	for _, checked := range []bool{false, true} {
 		options := mcproc.Options{mcproc.Tool{MaxResultBytes: 2000}, mcproc.Validation{Output: &checked}}
 		session := only(t, modern, returning(large, options, mcproc.Select{}))
