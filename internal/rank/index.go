@@ -1,8 +1,12 @@
 // Package rank finds the tools that a query is about.
 //
-// It ranks by BM25 over a tool's name, description and input keys. A caller may leave documents out of any one search, and
-// the result is then exactly that of an index built without them. So nothing that depends on the whole set of documents is
-// worked out ahead: how rare a term is, and how long a document is on average, are counted in each search.
+// It ranks by BM25 over a tool's name, description and input keys. Text is cut into words (split.go), which are folded
+// (script.go) and stemmed (stem.go) into terms. Related words count a little (family.go), and a query that is a tool's
+// name finds that tool first (name.go).
+//
+// A caller may leave documents out of any one search, and the result is then exactly that of an index built without them.
+// So nothing that depends on the whole set is worked out ahead: how rare a term is, and how long a document is on
+// average, are counted in each search.
 package rank
 
 import (
@@ -15,7 +19,7 @@ import (
 const (
 	nameWeight        = 3
 	descriptionWeight = 1
-	keyWeight         = 1
+	keyWeight         = 0.5
 )
 
 // Document is what a search knows of a tool.
@@ -30,7 +34,8 @@ type Index struct {
 	// These have one element for each document.
 	names     []string
 	nameOrder []int32 // the document's place when all are sorted by name
-	lengths   []int32 // the weighted number of its terms
+	nameTerms []int32 // how many different terms its name has
+	lengths   []int32 // the weighted number of words in its name and description
 
 	terms    map[string]termID
 	postings [][]posting // by termID, and in the order of the documents
@@ -53,12 +58,14 @@ const noTerm termID = -1
 // posting says that a document has a term.
 type posting struct {
 	document  int32
-	frequency int32 // weighted
+	frequency float32 // weighted
+	isInName  bool
 }
 
 // analysis is what a word means to the index.
 type analysis struct {
 	term   termID
+	family termID // a looser term, which related words share: see familyOf
 	isStop bool
 }
 
@@ -66,6 +73,7 @@ type analysis struct {
 func NewIndex(documents []Document) *Index {
 	x := &Index{
 		names:     make([]string, len(documents)),
+		nameTerms: make([]int32, len(documents)),
 		lengths:   make([]int32, len(documents)),
 		terms:     map[string]termID{},
 		words:     map[string]analysis{},
@@ -82,37 +90,54 @@ func NewIndex(documents []Document) *Index {
 }
 
 func (x *Index) add(position int32, document Document, splitter *splitter) {
-	// A name is short and chosen with care, so even its stop words tell: "log_in" is not "log_out".
-	for word := range splitter.words(document.Name) {
-		x.count(position, x.learn(word), nameWeight)
-	}
 	letters := string(splitter.letters(document.Name))
 	x.byLetters[letters] = append(x.byLetters[letters], position)
 
-	addText := func(text string, weight int32) {
-		for word := range splitter.words(text) {
+	// A name is short and chosen with care, so even its stop words tell: "log_in" is not "log_out".
+	for word := range splitter.words(document.Name) {
+		meaning := x.learn(word)
+		if p := x.count(position, meaning.term, nameWeight); !p.isInName {
+			p.isInName = true
+			x.nameTerms[position]++
+		}
+		if meaning.family != noTerm {
+			x.count(position, meaning.family, nameWeight)
+		}
+		x.lengths[position] += nameWeight
+	}
+
+	for word := range splitter.words(document.Description) {
+		meaning := x.learn(word)
+		if meaning.isStop {
+			continue
+		}
+		x.count(position, meaning.term, descriptionWeight)
+		if meaning.family != noTerm {
+			x.count(position, meaning.family, descriptionWeight)
+		}
+		x.lengths[position] += descriptionWeight
+	}
+
+	// Keys do not add to the length. The tool that creates an issue has many, and is no less about issues for that.
+	for _, key := range document.Keys {
+		for word := range splitter.words(key) {
 			if meaning := x.learn(word); !meaning.isStop {
-				x.count(position, meaning, weight)
+				x.count(position, meaning.term, keyWeight)
 			}
 		}
 	}
-	addText(document.Description, descriptionWeight)
-	for _, key := range document.Keys {
-		addText(key, keyWeight)
-	}
 }
 
-// count records that a word stands in a document, which must be the last one added.
-func (x *Index) count(document int32, meaning analysis, weight int32) {
-	x.lengths[document] += weight
-
-	postings := x.postings[meaning.term]
-	last := len(postings) - 1
-	if last >= 0 && postings[last].document == document {
-		postings[last].frequency += weight
-		return
+// count records that a term stands in a document, which must be the last one added.
+func (x *Index) count(document int32, term termID, weight float32) *posting {
+	postings := x.postings[term]
+	if len(postings) == 0 || postings[len(postings)-1].document != document {
+		postings = append(postings, posting{document: document})
+		x.postings[term] = postings
 	}
-	x.postings[meaning.term] = append(postings, posting{document: document, frequency: weight})
+	last := &postings[len(postings)-1]
+	last.frequency += weight
+	return last
 }
 
 // learn analyses a word of a document. Only NewIndex may call it, as it changes the index.
@@ -135,7 +160,12 @@ func (x *Index) lookUp(word []byte) analysis {
 }
 
 func analyse(word string, idOf func(term string) termID) analysis {
-	return analysis{term: idOf(stem(word)), isStop: stopWords[word]}
+	term := stem(word)
+	meaning := analysis{term: idOf(term), family: noTerm, isStop: stopWords[word]}
+	if family := familyOf(term); family != "" && !meaning.isStop {
+		meaning.family = idOf(family)
+	}
+	return meaning
 }
 
 func (x *Index) findTerm(term string) termID {

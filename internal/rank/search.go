@@ -8,12 +8,13 @@ import (
 
 // The two parameters of BM25.
 const (
-	saturation    = 1.2  // k1: how slowly the repeats of a term stop counting
-	lengthPenalty = 0.75 // b: how much less a term counts in a long document
+	saturation    = 1.2 // k1: how slowly the repeats of a term stop counting
+	lengthPenalty = 0.5 // b: how much less a term counts in a long document
 )
 
-// stopWordWeight lets a stop word decide between "turn_on" and "turn_off", and little else.
-const stopWordWeight = 0.1
+// nameBonus is the share by which a score grows when the query has every term of the name. With it, "create issue" prefers
+// create_issue to create_issue_comment.
+const nameBonus = 0.5
 
 // Search returns the positions of at most limit documents that match the query, best first. Ties are broken by name.
 // If the query is a document's name, that document comes first.
@@ -26,7 +27,7 @@ func (x *Index) Search(query string, limit int, included []bool) []int {
 	s := x.newSearch()
 	s.included = included
 	s.measureDocuments()
-	s.readQuery(query)
+	s.query.read(x, &s.splitter, query)
 	s.scoreTerms()
 	s.favourNames(query)
 	hits := s.best(limit)
@@ -39,19 +40,14 @@ type search struct {
 	index    *Index
 	included subset
 	splitter splitter
+	query    parsedQuery
 
 	documents     int // how many are included
 	averageLength float64
 
-	// The query's terms, each once and in the order of the query. The order of their IDs would depend on documents that
-	// are left out, and with it the rounding of a sum.
-	terms       []termID
-	stopTerms   []termID
-	isInQuery   []bool // by termID
-	hasRealWord bool   // whether any word of the query is not a stop word
-
-	scores  []float64 // by document
-	matched []int32   // the documents whose score is not zero
+	scores         []float64 // by document
+	nameTermsFound []int32   // by document
+	matched        []int32   // the documents whose score is not zero
 }
 
 func (x *Index) newSearch() *search {
@@ -59,20 +55,19 @@ func (x *Index) newSearch() *search {
 		return s
 	}
 	return &search{
-		index:     x,
-		isInQuery: make([]bool, len(x.postings)),
-		scores:    make([]float64, len(x.names)),
+		index:          x,
+		query:          parsedQuery{weights: make([]float64, len(x.postings))},
+		scores:         make([]float64, len(x.names)),
+		nameTermsFound: make([]int32, len(x.names)),
 	}
 }
 
 // release wipes the search, and keeps it for the next one.
 func (s *search) release() {
-	clear(s.scores)
-	clear(s.isInQuery)
 	s.included = nil
-	s.terms = s.terms[:0]
-	s.stopTerms = s.stopTerms[:0]
-	s.hasRealWord = false
+	s.query.reset()
+	clear(s.scores)
+	clear(s.nameTermsFound)
 	s.matched = s.matched[:0]
 	s.index.searches.Put(s)
 }
@@ -88,55 +83,47 @@ func (s *search) measureDocuments() {
 		}
 	}
 	s.documents = documents
-	s.averageLength = float64(totalLength) / float64(max(documents, 1))
-}
-
-func (s *search) readQuery(query string) {
-	for word := range s.splitter.words(query) {
-		meaning := s.index.lookUp(word)
-		if meaning.isStop {
-			s.stopTerms = s.appendOnce(s.stopTerms, meaning.term)
-			continue
-		}
-		s.hasRealWord = true
-		s.terms = s.appendOnce(s.terms, meaning.term)
-	}
-}
-
-func (s *search) appendOnce(terms []termID, term termID) []termID {
-	if term == noTerm || s.isInQuery[term] {
-		return terms
-	}
-	s.isInQuery[term] = true
-	return append(terms, term)
+	// Never zero, as it is a divisor. Documents that have nothing but keys have no length.
+	s.averageLength = float64(max(totalLength, 1)) / float64(max(documents, 1))
 }
 
 func (s *search) scoreTerms() {
-	for _, term := range s.terms {
-		s.score(term, 1, true)
+	// The terms that make hits go first, so that the others find every hit.
+	for _, term := range s.query.terms {
+		if term.makesHits {
+			s.score(term)
+		}
 	}
-	// A stop word makes a hit only if the query has nothing else. Otherwise hardly a query would match nothing.
-	for _, term := range s.stopTerms {
-		s.score(term, stopWordWeight, !s.hasRealWord)
+	for _, term := range s.query.terms {
+		if !term.makesHits {
+			s.score(term)
+		}
+	}
+
+	for _, document := range s.matched {
+		if found := s.nameTermsFound[document]; found > 0 {
+			share := float64(found) / float64(s.index.nameTerms[document])
+			s.scores[document] *= 1 + nameBonus*share
+		}
 	}
 }
 
-// score adds a term's part of BM25 to the documents that have it. Unless makesHits, it adds only to those that already match.
-func (s *search) score(term termID, weight float64, makesHits bool) {
-	postings := s.index.postings[term]
-	weight *= s.rarity(postings)
+// score adds a term's part of BM25 to the documents that have it.
+func (s *search) score(term queryTerm) {
+	postings := s.index.postings[term.id]
+	weight := term.weight * s.rarity(postings)
 	base := saturation * (1 - lengthPenalty)
 	perLength := saturation * lengthPenalty / s.averageLength
 
 	for _, p := range postings {
-		if !s.included.has(p.document) {
-			continue
-		}
 		if s.scores[p.document] == 0 {
-			if !makesHits {
+			if !term.makesHits || !s.included.has(p.document) {
 				continue
 			}
 			s.matched = append(s.matched, p.document)
+		}
+		if p.isInName {
+			s.nameTermsFound[p.document]++
 		}
 		frequency := float64(p.frequency)
 		length := float64(s.index.lengths[p.document])

@@ -88,12 +88,18 @@ func splitCamelCase(run string, yield func(string) bool) bool {
 
 // cutPart returns the first part of a run in camel case, and the rest: "HTTP" and "ServerURLs", for "HTTPServerURLs".
 func cutPart(run string) (part, rest string) {
+	// A number after a word is a part of its own, as in "oauth2". After less than that it is not: "v1", "ec2".
+	const shortestWord = 3
+
 	var previous rune
 	for i, r := range run {
 		if i > 0 && unicode.IsUpper(r) {
 			if !unicode.IsUpper(previous) || continuesInLowerCase(run[i+utf8.RuneLen(r):]) {
 				return run[:i], run[i:]
 			}
+		}
+		if i >= shortestWord && unicode.IsDigit(r) && !unicode.IsDigit(previous) {
+			return run[:i], run[i:]
 		}
 		if !isAttached(r) {
 			previous = r

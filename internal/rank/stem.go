@@ -17,9 +17,20 @@ func stem(word string) string {
 		return english.Stem(word, true)
 	case unicode.Is(unicode.Cyrillic, first):
 		return russian.Stem(word, true)
+	case unicode.Is(unicode.Arabic, first):
+		return withoutArabicArticle(word)
 	default:
 		return word
 	}
+}
+
+// withoutArabicArticle drops "the", which Arabic joins to the front of a word.
+func withoutArabicArticle(word string) string {
+	const shortestRoot = 3
+	if root := strings.TrimPrefix(word, "ال"); utf8.RuneCountInString(root) >= shortestRoot {
+		return root
+	}
+	return word
 }
 
 // stopWords are English words that say nothing of what a tool does. Snowball's own list will not do: it has words
@@ -32,7 +43,8 @@ var stopWords = setOf(`
 	and or but so if then than as because while
 	about at by for from in into of on onto to with
 	how what when where which who whom whose why there here
-	also just please too very
+	also just please too very only more most other both few same own again now
+	over under through between during against
 	d ll m re s t ve
 `)
 

@@ -98,14 +98,15 @@ func topicsOf(names []string) []topic {
 	return topics
 }
 
-// topicWords returns the words of a name that are worth suggesting, in lower case.
+// topicWords returns the words of a name that are worth suggesting, each once and in lower case.
 func topicWords(name string) []string {
 	var words []string
 	for run, rest := cutRun(norm.NFKC.String(name)); run != ""; run, rest = cutRun(rest) {
 		for run != "" {
 			var part string
 			part, run = cutPart(run)
-			if word := strings.ToLower(part); isWorthSuggesting(word) {
+			word := strings.ToLower(part)
+			if isWorthSuggesting(word) && !slices.Contains(words, word) {
 				words = append(words, word)
 			}
 		}
