@@ -197,7 +197,7 @@ func TestInterceptorsAroundATask(t *testing.T) {
 			Logger: quiet,
 			Interceptors: []mcproc.Interceptor{
 				intercept.Log(log.logger()),
-				intercept.OnError(func(_ context.Context, _ mcproc.Call, err error) error { return errors.New("mapped") }),
+				intercept.OnError(func(context.Context, mcproc.Call, error) error { return errors.New("mapped") }),
 				intercept.RateLimit(1, time.Hour, nil),
 				intercept.Timeout(time.Second),
 			},
