@@ -62,6 +62,7 @@ var benchmarks = []struct {
 	{"imported", imported},
 	{"grpc", importedGRPC},
 	{"growth", growth},
+	{"search", searching},
 	{"poll", polling},
 	{"tasks", tasksOnEngines},
 }

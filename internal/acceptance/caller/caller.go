@@ -18,8 +18,14 @@ import (
 // Serve serves a router for the length of a test, and returns its URL.
 func Serve(t *testing.T, router mcproc.Node) string {
 	t.Helper()
+	return ServeWith(t, router, nil)
+}
+
+// ServeWith is [Serve] with a registrar's options.
+func ServeWith(t *testing.T, router mcproc.Node, opts *mcproc.RegistrarOptions) string {
+	t.Helper()
 	server := mcp.NewServer(&mcp.Implementation{Name: "acceptance", Version: "1"}, nil)
-	if err := mcproc.NewRegistrar(router, nil).Register(server, t.Context()); err != nil {
+	if err := mcproc.NewRegistrar(router, opts).Register(server, t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	front := httptest.NewServer(mcproc.NewHandler(server, nil))
