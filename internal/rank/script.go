@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -67,6 +68,10 @@ func appendFolded(buffer []byte, word string) []byte {
 }
 
 func appendFoldedUnicode(buffer []byte, word string) []byte {
+	// The unspaced scripts have no case and no optional marks, so they can skip the costly work below.
+	if strings.TrimLeftFunc(word, isUnspaced) == "" {
+		return append(buffer, word...)
+	}
 	kept := make([]byte, 0, len(word))
 	var previous rune
 	for _, r := range norm.NFD.String(caseFolder.String(word)) {
