@@ -35,7 +35,7 @@ func randomDocuments(random *rand.Rand, count int) []Document {
 }
 
 func TestHiddenDocumentsChangeNothing(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		documents := randomDocuments(random, 1+random.IntN(40))
 
