@@ -44,7 +44,7 @@ type selector struct {
 
 // addSelect gives t the argument, if its result has parts to select.
 func (t *tool) addSelect() error {
-	guide := selection.NewGuide(t.resultSchema())
+	guide := selection.NewGuide(t.resultSchema(), t.schema.Output == nil)
 	sendsNoJSON := t.collect == 0 && (t.OutputKind() == OutputNone || t.OutputKind() == OutputFile)
 	if sendsNoJSON || !guide.HasParts() {
 		return nil

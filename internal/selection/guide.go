@@ -22,14 +22,18 @@ type Guide struct {
 }
 
 // NewGuide reads a schema. For nil, every path is allowed.
-func NewGuide(schema json.RawMessage) *Guide {
-	r := reader{root: schema, byRef: map[string]*Guide{}}
+//
+// isReflected says that the schema was made from Go types. It then names every key of a
+// struct, though it leaves the object open, so that a client takes a field that is added later.
+func NewGuide(schema json.RawMessage, isReflected bool) *Guide {
+	r := reader{root: schema, isReflected: isReflected, byRef: map[string]*Guide{}}
 	return r.read(schema)
 }
 
 type reader struct {
-	root  json.RawMessage
-	byRef map[string]*Guide
+	root        json.RawMessage
+	isReflected bool
+	byRef       map[string]*Guide
 }
 
 func (r reader) read(schema json.RawMessage) *Guide {
@@ -54,14 +58,23 @@ func (r reader) read(schema json.RawMessage) *Guide {
 		}
 		return bytes.Contains(types, []byte(name))
 	}
-	isClosed := string(node.Get("additionalProperties")) == "false" && node.Get("patternProperties") == nil
-	g.open = mayBe("object") && !isClosed
+	g.open = mayBe("object") && !r.isClosed(node)
 	if types != nil && mayBe("array") {
 		for _, item := range append(schemadoc.Items(node.Get("prefixItems")), node.Get("items")) {
 			g.also = append(g.also, r.read(item))
 		}
 	}
 	return g
+}
+
+func (r reader) isClosed(node schemadoc.Object) bool {
+	if node.Get("patternProperties") != nil {
+		return false
+	}
+	if others := node.Get("additionalProperties"); others != nil {
+		return string(others) == "false"
+	}
+	return r.isReflected && len(node.Properties()) > 0
 }
 
 func (r reader) follow(ref string) *Guide {

@@ -69,7 +69,7 @@ func TestApplyAgreesWithThePlainDefinition(t *testing.T) {
 		}
 		value := randomValue(random, 4)
 		data, _ := json.MarshalIndent(value, "", " ")
-		s, err := NewGuide(nil).Select(paths)
+		s, err := NewGuide(nil, false).Select(paths)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -89,7 +89,7 @@ func TestGuideRulesOutOnlyWhatIsCertain(t *testing.T) {
 		"anything":{},
 		"a.b":{"type":"integer"},
 		"x[0]":{"type":"integer"}}}}}`
-	guide := NewGuide(json.RawMessage(schema))
+	guide := NewGuide(json.RawMessage(schema), false)
 	for path, allowed := range map[string]bool{
 		strings.Repeat("children.", 50) + "labels": true,
 		strings.Repeat("children.", 50) + "nope":   false,
