@@ -96,3 +96,24 @@ func (c Call) transport() abilities {
 	}
 	return c.abilities
 }
+
+// withAbilities returns the context in which c's handler finds what it can do.
+func (c Call) withAbilities(ctx context.Context) context.Context {
+	if c.abilities == nil {
+		outer := abilitiesIn(ctx)
+		if outer.called() == nil {
+			return ctx
+		}
+		return context.WithValue(ctx, abilitiesKey{}, nested{outer})
+	}
+	if c.abilities.called() != c.Endpoint {
+		return context.WithValue(ctx, abilitiesKey{}, nested{c.abilities})
+	}
+	return context.WithValue(ctx, abilitiesKey{}, c.abilities)
+}
+
+// nested is the abilities of an endpoint that another invokes. It runs inline, since to
+// detach would run the outer handler again, after whatever that has done so far.
+type nested struct{ abilities }
+
+func (nested) detach(context.Context) error { return nil }

@@ -24,9 +24,7 @@ import (
 func (e *Endpoint) Invoke(ctx context.Context, call Call) error {
 	call.Endpoint = e
 	call.fillIn()
-	if call.abilities != nil {
-		ctx = context.WithValue(ctx, abilitiesKey{}, call.abilities)
-	}
+	ctx = call.withAbilities(ctx)
 	if !e.Visible(ctx) {
 		return hiddenError{e}
 	}

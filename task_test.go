@@ -255,7 +255,7 @@ func TestQuotaOfUnfinishedTasks(t *testing.T) {
 	for _, user := range []string{"ann", "bob", ""} {
 		first := client.as(user).start("p", `{}`)
 		client.as(user).start("p", `{}`)
-		wantContains(t, client.as(user).call("p", `{}`).body, "TOO_MANY_REQUESTS", "already 2 unfinished")
+		wantContains(t, client.as(user).call("p", `{}`).body, "TOO_MANY_REQUESTS", "the limit is 2")
 		client.as(user).cancel(first)
 		client.as(user).start("p", `{}`)
 	}
@@ -289,4 +289,25 @@ func TestMistakesWithTasks(t *testing.T) {
 		wantContains(t, registrar.Load(t.Context()), want)
 	}
 	wantContains(t, newRegistrar(polls, nil).RunTask(t.Context(), "id"), "set TaskOptions.Engine")
+}
+
+func TestTaskThatExpiresInItsFirstCallIsATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		result := call(t, only(t, legacy, mcproc.NewProcedure(newHeld(t).run, mcproc.Task{TTL: time.Second})), "p", "")
+		wantContains(t, text(result), "TIMEOUT", "may have had its effect")
+	})
+}
+
+func TestInnerDetachDoesNotRepeatTheOuterHandler(t *testing.T) {
+	manual := mcproc.Task{Manual: new(true)}
+	detach := func(ctx context.Context, _ none) (string, error) { return "", mcproc.Detach(ctx) }
+	inner, err := mcproc.Endpoints(t.Context(), mcproc.NewProcedure(detach, manual))
+	must(t, err)
+	var runs atomic.Int32
+	outer := func(ctx context.Context, _ none) (string, error) {
+		runs.Add(1)
+		return "done", inner[0].Invoke(ctx, mcproc.Call{})
+	}
+	wantEqual(t, text(call(t, only(t, modern, mcproc.NewProcedure(outer, manual)), "p", "")), "done")
+	wantEqual(t, runs.Load(), 1)
 }

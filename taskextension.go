@@ -54,9 +54,16 @@ func (reg *registration) offerTasks(ctx context.Context) bool {
 	return false
 }
 
+const unknownTaskMessage = "There is no such task, or it has expired"
+
 // unknownTask is the reply for an id that no registrar on the server knows.
 func unknownTask() error {
-	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "There is no such task, or it has expired"}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: unknownTaskMessage}
+}
+
+func isUnknownTask(err error) bool {
+	failure, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && failure.Message == unknownTaskMessage
 }
 
 // advertiseTasks adds the extension to the result of server/discover.
@@ -89,7 +96,7 @@ func (reg *registration) serveTask(ctx context.Context, method string, request *
 	}
 	caller, err := reg.callerContext(ctx, request, nil)
 	if err != nil {
-		return nil, reg.listError(ctx, err)
+		return reg.refuseUnlessAnothers(ctx, method, request, err)
 	}
 	result, err := desk.serve(caller, method, request.Params)
 	if errors.Is(err, task.ErrUnknown) {
@@ -99,6 +106,16 @@ func (reg *registration) serveTask(ctx context.Context, method string, request *
 		return nil, reg.protocolError(noEndpoint(reg.opts.Logger), desk.explain(ctx, err))
 	}
 	return result, nil
+}
+
+// refuseUnlessAnothers answers a caller whom this registrar refuses. The task may be that
+// of another registrar on the server, which has its own say.
+func (reg *registration) refuseUnlessAnothers(ctx context.Context, method string, request mcp.Request, refusal error) (mcp.Result, error) {
+	result, err := reg.next(ctx, method, request)
+	if isUnknownTask(err) {
+		return nil, reg.listError(ctx, refusal)
+	}
+	return result, err
 }
 
 func (reg *registration) vetTaskRequest(ctx context.Context, method string, request *mcp.ServerRequest[*task.Params]) error {

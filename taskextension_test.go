@@ -173,3 +173,25 @@ func TestServerInUseFallsBackForEveryClient(t *testing.T) {
 	client := taskClient{t: t, handler: mcproc.NewHandler(server, nil), ctx: t.Context()}
 	wantContains(t, client.call("p", `{}`).body, `"text":"done"`)
 }
+
+func TestOneRegistrarsRefusalDoesNotBlockAnothersTasks(t *testing.T) {
+	open := newRegistrar(mcproc.Router{"open": returning("ran", mcproc.Task{})}, nil)
+	closed := newRegistrar(mcproc.Router{"closed": returning("", mcproc.Task{})}, &mcproc.RegistrarOptions{
+		Logger: quiet,
+		Context: func(context.Context, mcp.Request) (context.Context, error) {
+			return nil, mcproc.NewError(mcproc.CodeForbidden, "Admins only")
+		},
+	})
+	for _, order := range [][]*mcproc.Registrar{{open, closed}, {closed, open}} {
+		server := newServer(nil)
+		for _, registrar := range order {
+			must(t, registrar.Register(server, t.Context()))
+		}
+		client := taskClient{t: t, handler: mcproc.NewHandler(server, nil)}.as("bob")
+		id := client.start("open", `{}`)
+		wantEqual(t, client.outcome(id), "ran")
+		wantContains(t, client.call("task_result", `{"id":"`+id+`"}`).body, `"text":"ran`)
+		wantContains(t, client.get("unknown").body, "Admins only")
+		wantContains(t, client.call("task_result", `{"id":"unknown"}`).body, "Admins only")
+	}
+}

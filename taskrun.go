@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -12,7 +11,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcproc/mcproc/internal/interview"
-	"github.com/mcproc/mcproc/internal/mcphttp"
 	"github.com/mcproc/mcproc/internal/safe"
 	"github.com/mcproc/mcproc/internal/sdk"
 	"github.com/mcproc/mcproc/internal/task"
@@ -20,7 +18,7 @@ import (
 
 // run is what a worker does for a task that is due.
 func (d *taskDesk) run(ctx context.Context, id string) error {
-	return d.store.Run(ctx, id, func(due task.Task) (task.Work, error) { return d.prepare(ctx, due) })
+	return d.store.Run(ctx, id, d.prepare)
 }
 
 // prepare returns an error if the run must be put off.
@@ -30,22 +28,22 @@ func (d *taskDesk) prepare(ctx context.Context, due task.Task) (task.Work, error
 		// During a rolling upgrade, another replica may have it.
 		return task.Work{}, fmt.Errorf("mcproc: a task is for the tool %q, which this registrar does not have", due.Tool)
 	}
-	caller, refusal := d.resume(ctx, due)
+	resumed, refusal := d.resume(ctx, due)
 	if refusal != nil && t.PublicError(refusal).Code == CodeServiceUnavailable {
 		return task.Work{}, fmt.Errorf("mcproc: TaskOptions.Resume: %w", refusal)
 	}
 	hints := t.definition.Annotations
 	return task.Work{
 		Repeatable: hints != nil && (hints.ReadOnlyHint || hints.IdempotentHint),
-		Do: func(lifetime context.Context, run *task.Run) task.Outcome {
+		Do: func(ctx context.Context, run *task.Run) task.Outcome {
 			if refusal != nil {
 				t.logFailure(ctx, Call{Kind: KindTask}, refusal)
 				return d.outcome(ctx, t, nil, refusal)
 			}
 			// Whatever Resume derived its context from, a cancel must reach the handler.
-			caller, cancel := context.WithCancel(context.WithoutCancel(caller))
+			caller, cancel := context.WithCancel(context.WithoutCancel(resumed))
 			defer cancel()
-			defer context.AfterFunc(lifetime, cancel)()
+			defer context.AfterFunc(ctx, cancel)()
 
 			m := &mcpCall{reg: d.worker, endpoint: t.Endpoint, run: run, interview: interview.Resume(run.Answers)}
 			result, err := m.runTool(caller, t, run.Input)
@@ -100,35 +98,4 @@ func (m *mcpCall) invokeInWorker(ctx context.Context, call Call) error {
 		call.HTTPRequest = from.httpRequest
 	}
 	return m.endpoint.Invoke(ctx, call)
-}
-
-// origin is the context that a task in memory keeps of its call.
-type origin struct {
-	context.Context
-	header      http.Header
-	httpRequest *http.Request
-}
-
-type originKey struct{}
-
-func (m *mcpCall) origin() *origin {
-	from := &origin{Context: m.admission.caller, header: traceHeader(m.request)}
-	if m.http != nil {
-		from.httpRequest = m.http.Request
-	}
-	return from
-}
-
-// Value hides the ways to the call's reply, which is long gone when the task runs.
-func (o *origin) Value(key any) any {
-	switch key {
-	case originKey{}:
-		return o
-	case mcphttp.Key{}, taskRequestKey{}:
-		return nil
-	}
-	if key != sdk.TokenKey && sdk.OwnsKey(key) {
-		return nil
-	}
-	return o.Context.Value(key)
 }

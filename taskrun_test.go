@@ -149,3 +149,23 @@ func TestEngineThatIsDown(t *testing.T) {
 	}
 	wantEqual(t, strings.Count(log.String(), "the task engine"), len(replies))
 }
+
+func TestCancelReachesResume(t *testing.T) {
+	resuming := make(chan struct{})
+	registrar := withTasks(mcproc.Router{"p": returning("ran", mcproc.Task{})}, mcproc.TaskOptions{
+		Engine: idleEngine(),
+		Resume: func(ctx context.Context, _ string) (context.Context, error) {
+			close(resuming)
+			<-ctx.Done()
+			return nil, ctx.Err()
+		},
+	})
+	client := newTaskClient(t, registrar).as("ann")
+	id := client.start("p", `{}`)
+	ended := make(chan error)
+	go func() { ended <- registrar.RunTask(t.Context(), id) }()
+	<-resuming
+	client.cancel(id)
+	must(t, <-ended)
+	wantEqual(t, client.get(id).Result.Status, "cancelled")
+}

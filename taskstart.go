@@ -79,29 +79,47 @@ func (m *mcpCall) startTask(ctx context.Context, t *tool, request *mcp.CallToolR
 	err := desk.store.Create(m.origin(), started, desk.opts.MaxPerUser)
 	if errors.Is(err, task.ErrQuota) {
 		return nil, NewError(CodeTooManyRequests, fmt.Sprintf(
-			"There are already %d unfinished tasks, which is the limit. Wait for one to end, or cancel one.", desk.opts.MaxPerUser))
+			"There are too many unfinished tasks: the limit is %d, or fewer if their arguments are large. "+
+				"Wait for one to end, or cancel one.", desk.opts.MaxPerUser))
 	}
 	if err != nil {
 		return nil, desk.explain(ctx, err)
 	}
+	if m.admission.extension != nil {
+		return m.handOver(ctx, started)
+	}
+	return m.awaitFirst(ctx, started)
+}
 
-	if m.admission.extension == nil {
-		started, err = m.await(ctx, started)
-		if err != nil {
-			return nil, desk.explain(ctx, err)
-		}
+// handOver gives a new task to a client that has the extension.
+func (m *mcpCall) handOver(ctx context.Context, started task.Task) (*mcp.CallToolResult, error) {
+	if ctx.Err() != nil {
+		return nil, m.abandon(ctx, started)
 	}
-	switch {
-	case ctx.Err() != nil:
-		desk.discard(ctx, started) // the client has left without the id
-		return nil, &Error{Code: CodeClientClosedRequest, Err: ctx.Err()}
-	case m.admission.extension != nil:
-		m.admission.extension.handle = started.Handle()
-		return textResult("The call goes on as a task."), nil // only middleware sees this
-	case started.IsFinished():
-		desk.discard(ctx, started) // the client gets the result in place of the id
+	m.admission.extension.handle = started.Handle()
+	return textResult("The call goes on as a task."), nil // only middleware sees this
+}
+
+// awaitFirst holds the call of a polling client, in case its new task ends soon.
+func (m *mcpCall) awaitFirst(ctx context.Context, started task.Task) (*mcp.CallToolResult, error) {
+	latest, err := m.await(ctx, started)
+	if err != nil {
+		// The task has expired. This client never had its id, so "no such task" would mislead.
+		return nil, NewError(CodeTimeout, "The call was stopped at its time limit. It may have had its effect, so check before you repeat it.")
 	}
-	return m.pollResult(ctx, started)
+	if ctx.Err() != nil {
+		return nil, m.abandon(ctx, latest)
+	}
+	if latest.IsFinished() {
+		m.reg.catalog.tasks.discard(ctx, latest) // the client gets the result in place of the id
+	}
+	return m.pollResult(ctx, latest)
+}
+
+// abandon ends a task whose client has left without the id.
+func (m *mcpCall) abandon(ctx context.Context, t task.Task) error {
+	m.reg.catalog.tasks.discard(ctx, t)
+	return &Error{Code: CodeClientClosedRequest, Err: ctx.Err()}
 }
 
 func (m *mcpCall) newTask(t *tool, request *mcp.CallToolRequest) task.Task {

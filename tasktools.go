@@ -1,6 +1,7 @@
 package mcproc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,31 +75,41 @@ func (d *taskDesk) listsTools(caller context.Context, _ *Endpoint) bool {
 type taskAction func(m *mcpCall, ctx context.Context, found task.Task) (*mcp.CallToolResult, error)
 
 func (act taskAction) serve(ctx context.Context, reg *registration, t *tool, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	own := reg.catalog.tasks
-	failure := sdk.UnknownFeature("tool", request.Params.Name) // unless a tool that polls is visible
-	for _, p := range append([]passage{{reg, ctx}}, own.peers(ctx, request)...) {
+	admitted, refusal := reg.admittingPeers(ctx, request)
+	if len(admitted) == 0 {
+		return nil, cmp.Or(refusal, sdk.UnknownFeature("tool", request.Params.Name))
+	}
+	in, err := builtinInput[taskArguments](ctx, t, request.Params.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	id := strings.ToUpper(strings.TrimSpace(in.ID))
+	for _, p := range admitted {
 		desk := p.reg.catalog.tasks
-		caller, visible, err := p.reg.pollingCaller(p.ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		if !visible {
+		found, err := desk.find(p.ctx, id)
+		if errors.Is(err, task.ErrUnknown) {
 			continue
 		}
-		in, err := builtinInput[taskArguments](ctx, t, request.Params.Arguments)
 		if err != nil {
-			return nil, err
+			return nil, desk.explain(ctx, err)
 		}
-		found, err := desk.find(caller, strings.ToUpper(strings.TrimSpace(in.ID)))
-		if err == nil {
-			return act(&mcpCall{reg: p.reg, request: request, endpoint: t.Endpoint, http: mcphttp.Of(ctx, request)}, ctx, found)
-		}
-		failure = desk.explain(ctx, err)
-		if !errors.Is(err, task.ErrUnknown) {
-			break
-		}
+		return act(&mcpCall{reg: p.reg, request: request, endpoint: t.Endpoint, http: mcphttp.Of(ctx, request)}, ctx, found)
 	}
-	return nil, failure
+	// The task may be that of a registrar which refused the caller.
+	return nil, cmp.Or(refusal, reg.catalog.tasks.explain(ctx, task.ErrUnknown))
+}
+
+// admittingPeers returns those of reg and its peers that show the caller a tool that polls,
+// each with the caller's context as it sees that. It also returns the first refusal.
+func (reg *registration) admittingPeers(ctx context.Context, request mcp.Request) (admitted []passage, refusal error) {
+	for _, p := range append([]passage{{reg, ctx}}, reg.catalog.tasks.peers(ctx, request)...) {
+		caller, visible, err := p.reg.pollingCaller(p.ctx, request)
+		if visible {
+			admitted = append(admitted, passage{p.reg, caller})
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return admitted, refusal
 }
 
 // pollingCaller returns a request's caller, and whether a tool that polls is visible to it.

@@ -120,3 +120,14 @@ func TestTaskToolsAreAsVisibleAsAToolThatPolls(t *testing.T) {
 	_, err := other.CallTool(t.Context(), &mcp.CallToolParams{Name: "x_task_result"})
 	wantEqual(t, wireError(t, err).Message, `unknown tool "x_task_result"`)
 }
+
+func TestPollingRoundsNoNumberInMeta(t *testing.T) {
+	meta := func() mcp.Meta { return mcp.Meta{"id": int64(1<<62 + 1)} }
+	result := &mcp.CallToolResult{Meta: meta(), Content: []mcp.Content{
+		&mcp.TextContent{Text: "x", Meta: meta()},
+		&mcp.EmbeddedResource{Meta: meta(), Resource: &mcp.ResourceContents{URI: "a:b", Text: "x", Meta: meta()}},
+	}}
+	client := newTaskClient(t, newRegistrar(mcproc.Router{"p": returning(result, mcproc.Task{})}, nil))
+	client.capabilities = "{}"
+	wantEqual(t, strings.Count(client.call("p", `{}`).body, `"id":4611686018427387905`), 4)
+}

@@ -7,13 +7,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcproc/mcproc"
 	"github.com/mcproc/mcproc/fromhttp/internal/encode"
+	"github.com/mcproc/mcproc/internal/routerkey"
 )
 
 type callKey struct{}
@@ -111,10 +111,6 @@ func (s *service) forward(from, to http.Header) {
 	}
 }
 
-// routersWithState keep their match in a request's context. If the MCP handler is
-// mounted on one of them, the inner request would be routed by the outer's match.
-var routersWithState = []string{"github.com/go-chi/chi", "github.com/gorilla/mux", "github.com/julienschmidt/httprouter"}
-
 // standInServer tells a ReverseProxy that it may panic if a body is cut short. With
 // no server in the context, it would pass the part off as the whole.
 var standInServer = new(http.Server)
@@ -123,7 +119,7 @@ var standInServer = new(http.Server)
 type innerContext struct{ context.Context }
 
 func (c innerContext) Value(key any) any {
-	if isRoutersKey(key) {
+	if routerkey.Is(key) {
 		return nil
 	}
 	value := c.Context.Value(key)
@@ -131,20 +127,4 @@ func (c innerContext) Value(key any) any {
 		return standInServer
 	}
 	return value
-}
-
-// isRoutersKey goes by the package of a key's type, which is private. The packages
-// below a router, such as chi's middleware, hold the caller's values, and do not count.
-func isRoutersKey(key any) bool {
-	t := reflect.TypeOf(key)
-	if t == nil {
-		return false
-	}
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	return slices.ContainsFunc(routersWithState, func(router string) bool {
-		version, isBelow := strings.CutPrefix(t.PkgPath(), router)
-		return isBelow && strings.Trim(version, "/v0123456789") == ""
-	})
 }

@@ -33,7 +33,8 @@ import (
 type Options struct {
 	_ [0]func()
 
-	// Workers is how many tasks this replica runs at once. The default is 100.
+	// Workers is how many tasks this replica runs at once. The default is 500.
+	// Keep it well above TaskOptions.MaxPerUser, or one user can take every worker.
 	Workers int
 
 	// Lease is how long after its worker's death a task is taken up by another.
@@ -51,7 +52,7 @@ type Options struct {
 }
 
 const (
-	defaultWorkers = 100
+	defaultWorkers = 500
 	defaultLease   = 15 * time.Second
 	leastLease     = time.Second
 	longestQueue   = 50

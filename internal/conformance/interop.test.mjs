@@ -56,7 +56,8 @@ for (const [name, overrides] of Object.entries(clients)) {
       const call = (toolName, args, options) => kind.call(client, { name: toolName, arguments: args }, options);
 
       // Listing first makes the client check each result against its schema.
-      assert.equal((await client.listTools()).tools.length, 7);
+      const listed = (await client.listTools()).tools.map((tool) => tool.name);
+      for (const name of ['planet_names', 'planet_get', 'planet_delete', 'task_result']) assert.ok(listed.includes(name), name);
       assert.equal((await client.listResources()).resources[0].uri, 'planet://summary');
       assert.equal((await client.listResourceTemplates()).resourceTemplates[0].uriTemplate, 'planet://{id}');
       assert.equal((await client.listPrompts()).prompts[0].arguments[1].required, true);

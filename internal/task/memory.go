@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-// MemoryLimit is the most bytes that the tasks of a [Memory] take by default.
+// MemoryLimit is the most bytes that the unfinished tasks of a [Memory] take by default.
+// The finished ones may take as many again.
 const MemoryLimit = 256 << 20
 
 // What a task takes beside its bytes. One that is not finished holds its call's
@@ -19,22 +20,27 @@ const (
 	unfinishedOverhead = 16 << 10
 )
 
+// userShare is how many users it takes to fill the room for unfinished tasks with arguments.
+const userShare = 4
+
 var errMemoryFull = errors.New("unfinished tasks fill the memory that tasks may take; set TaskOptions.Engine")
 
 // Memory is the engine whose tasks end with the process. Each run has a goroutine of its
 // own, and a context with the values of Create's.
 //
-// At its limit it forgets finished tasks early: the oldest of the user whose finished
-// tasks take most room, so that nobody can push out another's results.
+// Finished and unfinished tasks each have their own room, so a new task never pushes out
+// a result. When results fill theirs, it forgets some early: the oldest of the user
+// whose results take most room.
 type Memory struct {
 	run   func(ctx context.Context, id string) error
 	limit int
 
-	mu       sync.Mutex
-	size     int
-	entries  map[string]*entry
-	accounts map[string]*account
-	ranking  ranking
+	mu             sync.Mutex
+	unfinishedSize int
+	finishedSize   int
+	entries        map[string]*entry
+	accounts       map[string]*account
+	ranking        ranking
 }
 
 type entry struct {
@@ -47,6 +53,7 @@ type entry struct {
 // account is one user's tasks.
 type account struct {
 	unfinished   int
+	inputSize    int       // of the unfinished tasks
 	finished     list.List // of *entry, oldest first
 	finishedSize int
 	rank         int // its index in the ranking
@@ -61,16 +68,17 @@ func NewMemory(limit int, run func(ctx context.Context, id string) error) *Memor
 func (m *Memory) Create(ctx context.Context, task Record, limit int) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.unfinishedOf(task.User) >= limit {
+	if m.isOverQuota(task, limit) {
 		return false, nil
 	}
-	if !m.makeRoom(sizeOf(task)) {
+	if m.unfinishedSize+sizeOf(task) > m.limit {
 		return false, errMemoryFull
 	}
+	id := task.ID // the timer must not hold the record, whose input is dropped at its end
 	e := &entry{Record: task, origin: context.WithoutCancel(ctx)}
-	e.expiry = time.AfterFunc(time.Until(task.Expires), func() { m.expire(task.ID) })
+	e.expiry = time.AfterFunc(time.Until(task.Expires), func() { m.expire(id) })
 	m.add(e)
-	go m.work(e.origin, task.ID)
+	go m.work(e.origin, id)
 	return true, nil
 }
 
@@ -100,7 +108,9 @@ func (m *Memory) Update(_ context.Context, task Record) (bool, error) {
 		e.expiry.Reset(time.Until(task.Expires))
 	}
 	m.remove(e)
-	m.makeRoom(sizeOf(task)) // a task that was admitted is kept, with or without room
+	if task.Stage == Finished {
+		m.makeRoom(sizeOf(task))
+	}
 	e.Record = task
 	m.add(e)
 	return true, nil
@@ -115,11 +125,14 @@ func (m *Memory) work(ctx context.Context, id string) {
 	}
 }
 
-func (m *Memory) unfinishedOf(user string) int {
-	if a := m.accounts[user]; a != nil {
-		return a.unfinished
+// isOverQuota lets a user's first task pass at any size, as waiting would not help it.
+func (m *Memory) isOverQuota(task Record, limit int) bool {
+	a := m.accounts[task.User]
+	if a == nil || a.unfinished == 0 {
+		return limit < 1
 	}
-	return 0
+	// Only the input counts here, or a large limit could never be reached.
+	return a.unfinished >= limit || a.inputSize+len(task.Input) > m.limit/userShare
 }
 
 // find does not rely on the timer, which may be late.
@@ -139,17 +152,13 @@ func (m *Memory) expire(id string) {
 	}
 }
 
-// makeRoom forgets finished tasks until size more bytes fit, and reports whether they do.
-func (m *Memory) makeRoom(size int) bool {
-	for m.size+size > m.limit {
-		if len(m.ranking) == 0 || m.ranking[0].finishedSize == 0 {
-			return false
-		}
+// makeRoom forgets finished tasks until one of size fits, or none is left.
+func (m *Memory) makeRoom(size int) {
+	for m.finishedSize > 0 && m.finishedSize+size > m.limit {
 		oldest := m.ranking[0].finished.Front().Value.(*entry)
 		oldest.expiry.Stop()
 		m.remove(oldest)
 	}
-	return true
 }
 
 func sizeOf(task Record) int {
@@ -162,7 +171,6 @@ func sizeOf(task Record) int {
 
 func (m *Memory) add(e *entry) {
 	m.entries[e.ID] = e
-	m.size += sizeOf(e.Record)
 	a := m.accounts[e.User]
 	if a == nil {
 		a = &account{}
@@ -171,24 +179,29 @@ func (m *Memory) add(e *entry) {
 	}
 	if e.Stage != Finished {
 		a.unfinished++
+		a.inputSize += len(e.Input)
+		m.unfinishedSize += sizeOf(e.Record)
 		return
 	}
 	e.origin = nil
 	e.queued = a.finished.PushBack(e)
 	a.finishedSize += sizeOf(e.Record)
+	m.finishedSize += sizeOf(e.Record)
 	heap.Fix(&m.ranking, a.rank)
 }
 
 func (m *Memory) remove(e *entry) {
 	delete(m.entries, e.ID)
-	m.size -= sizeOf(e.Record)
 	a := m.accounts[e.User]
 	if e.Stage == Finished {
 		a.finished.Remove(e.queued)
 		a.finishedSize -= sizeOf(e.Record)
+		m.finishedSize -= sizeOf(e.Record)
 		heap.Fix(&m.ranking, a.rank)
 	} else {
 		a.unfinished--
+		a.inputSize -= len(e.Input)
+		m.unfinishedSize -= sizeOf(e.Record)
 	}
 	if a.unfinished == 0 && a.finished.Len() == 0 {
 		heap.Remove(&m.ranking, a.rank)

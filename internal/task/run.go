@@ -10,12 +10,15 @@ import (
 	"time"
 )
 
+// A Preparer returns the work for a task that is due, or an error to put it off. ctx, like
+// the work's, ends when the task is cancelled or expires, or the worker must stop.
+type Preparer func(ctx context.Context, due Task) (Work, error)
+
 // Work is what runs a task once.
 type Work struct {
 	// Repeatable says that it does no harm to start again after a run was cut off.
 	Repeatable bool
-	// Do gets a context that also ends when the task is cancelled, or expires.
-	Do func(ctx context.Context, run *Run) Outcome
+	Do         func(ctx context.Context, run *Run) Outcome
 }
 
 // An Outcome is how a run ended. One of its first three fields is set.
@@ -50,7 +53,7 @@ type Run struct {
 // Run runs a task that is due, and stores how that ended. An error means that it must
 // be called again later. The end of ctx means that this worker must stop, and says
 // nothing about the task.
-func (s *Store) Run(ctx context.Context, id string, prepare func(Task) (Work, error)) error {
+func (s *Store) Run(ctx context.Context, id string, prepare Preparer) error {
 	err := s.run(ctx, id, prepare)
 	if errors.Is(err, ErrUnknown) {
 		return nil
@@ -58,27 +61,32 @@ func (s *Store) Run(ctx context.Context, id string, prepare func(Task) (Work, er
 	return err
 }
 
-func (s *Store) run(ctx context.Context, id string, prepare func(Task) (Work, error)) error {
-	t, err := s.Get(ctx, id)
-	if err != nil || t.Status != Working {
-		return err
-	}
-	work, err := prepare(t)
-	if err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-
-	runCtx, stop := context.WithDeadline(ctx, t.Expires)
+func (s *Store) run(ctx context.Context, id string, prepare Preparer) error {
+	untilFinished, stop := context.WithCancel(ctx)
 	defer stop()
-	// The watch comes before the claim, so that no cancel can fall between the two.
+	// The watch comes before the read, so that no cancel can fall between the two.
 	defer s.watch(id, func(changed Task) {
 		if changed.IsFinished() {
 			stop()
 		}
 	})()
+	t, err := s.Get(ctx, id)
+	if err != nil || t.Status != Working {
+		return err
+	}
+	runCtx, release := context.WithDeadline(untilFinished, t.Expires)
+	defer release()
+
+	work, err := prepare(runCtx, t)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if runCtx.Err() != nil {
+		return nil // the task was cancelled, or has expired
+	}
+	if err != nil {
+		return err
+	}
 	// A claim that was broken off might be stored all the same, and would look like a crash.
 	t, err = s.Change(context.WithoutCancel(ctx), t, func(t *Task) bool { return t.begin(work.Repeatable) })
 	if err != nil || t.Status != Working {
@@ -95,7 +103,9 @@ func (s *Store) run(ctx context.Context, id string, prepare func(Task) (Work, er
 }
 
 // owns reports whether t is still this run's to change.
-func (r *Run) owns(t *Task) bool { return t.Status == Working && t.Running && t.Run == r.Run }
+func (r *Run) owns(t *Task) bool {
+	return t.Status == Working && t.Running && t.RunNumber == r.RunNumber
+}
 
 // write applies step, unless the task is no longer this run's.
 func (r *Run) write(ctx context.Context, step func(*Task)) error {

@@ -47,7 +47,7 @@ func read(t *testing.T, s *Store, id string) Task {
 }
 
 func run(t *testing.T, s *Store, id string, work Work) {
-	if err := s.Run(t.Context(), id, func(Task) (Work, error) { return work, nil }); err != nil {
+	if err := s.Run(t.Context(), id, func(context.Context, Task) (Work, error) { return work, nil }); err != nil {
 		t.Error(err)
 	}
 }

@@ -45,8 +45,8 @@ type State struct {
 	Forms    string   `json:"forms,omitempty"`
 	Progress Progress `json:"progress,omitzero"`
 
-	// Run numbers the latest run. A worker with an earlier number may write nothing.
-	Run int `json:"run,omitempty"`
+	// RunNumber is that of the latest run. A worker with an earlier number may write nothing.
+	RunNumber int `json:"run,omitempty"`
 	// Running says that the latest run has begun, and has not said how it ended.
 	Running bool `json:"running,omitempty"`
 	Crashes int  `json:"crashes,omitempty"`
@@ -168,7 +168,7 @@ func (t *Task) begin(repeatable bool) bool {
 			return true
 		}
 	}
-	t.Run++
+	t.RunNumber++
 	t.Running = true
 	return true
 }

@@ -2,14 +2,11 @@ package task
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/sdk"
 )
 
@@ -133,80 +130,6 @@ func (t *Task) AnswersIn(responses map[string]json.RawMessage) (map[string]json.
 		}
 	}
 	return answers, nil
-}
-
-// OutcomeOf returns the outcome of a run whose tool gave result, or else failure.
-func OutcomeOf(result *mcp.CallToolResult, failure *jsonrpc.Error) (Outcome, error) {
-	if failure != nil {
-		data, err := json.Marshal(failure)
-		return Outcome{Error: data, IsFailure: true}, err
-	}
-	if result.InputRequests != nil || result.RequestState != "" {
-		questions, err := questionsIn(result.InputRequests)
-		return Outcome{Questions: questions}, err
-	}
-	data, err := json.Marshal(storedResult{
-		Meta:              result.Meta,
-		Content:           append([]mcp.Content{}, result.Content...), // never null
-		StructuredContent: result.StructuredContent,
-		IsError:           result.IsError,
-		ResultType:        "complete",
-	})
-	return Outcome{Result: data, IsFailure: result.IsError}, err
-}
-
-// storedResult is a tool's result as revision 2026-07-28 has it. The SDK's own type has
-// no way to set the ResultType.
-type storedResult struct {
-	Meta              mcp.Meta      `json:"_meta,omitempty"`
-	Content           []mcp.Content `json:"content"`
-	StructuredContent any           `json:"structuredContent,omitempty"`
-	IsError           bool          `json:"isError,omitempty"`
-	ResultType        string        `json:"resultType"`
-}
-
-var errAskedByHand = errors.New("mcproc: a task cannot ask through a result's InputRequests or RequestState; use Ask")
-
-func questionsIn(requests mcp.InputRequestMap) (map[string]Question, error) {
-	if len(requests) == 0 {
-		return nil, errAskedByHand
-	}
-	questions := map[string]Question{}
-	for key, request := range requests {
-		elicit, ok := request.(*mcp.ElicitParams)
-		if !ok || elicit == nil {
-			return nil, errAskedByHand
-		}
-		form, ok := elicit.RequestedSchema.(sdk.Form)
-		if !ok {
-			return nil, errAskedByHand
-		}
-		questions[key] = Question{Message: elicit.Message, Form: json.RawMessage(form)}
-	}
-	return questions, nil
-}
-
-// ToolResult returns the result of a task that is Completed. Its structured content
-// is a [json.RawMessage] or nil, so that no number is rounded.
-func (t *Task) ToolResult() (*mcp.CallToolResult, error) {
-	var decoded mcp.CallToolResult
-	if err := json.Unmarshal(t.Result, &decoded); err != nil {
-		return nil, fmt.Errorf("the stored result of a task is damaged: %w", err)
-	}
-	result := &mcp.CallToolResult{Meta: decoded.Meta, Content: decoded.Content, IsError: decoded.IsError}
-	if structured := schemadoc.Parse(t.Result).Get("structuredContent"); structured != nil {
-		result.StructuredContent = structured
-	}
-	return result, nil
-}
-
-// Failure returns the error of a task that has Failed.
-func (t *Task) Failure() *jsonrpc.Error {
-	failure := new(jsonrpc.Error)
-	if json.Unmarshal(t.Result, failure) != nil {
-		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The task failed"}
-	}
-	return failure
 }
 
 // PendingKey is the key in a result's _meta that says, to a program, what the result's
