@@ -34,7 +34,8 @@ type abilities interface {
 	inputKey() (string, error)
 	// resultLimit returns the most bytes that an output may take, or 0 for any number.
 	resultLimit() int64
-	// tooLarge returns the error for an output that is over that limit.
+	// tooLarge returns the error for an output that is over that limit, or nil if the
+	// call can do without it.
 	tooLarge() error
 	// beginStream says that what is sent from here on are events.
 	beginStream()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcproc/mcproc/internal/budget"
 	"github.com/mcproc/mcproc/internal/schemadoc"
+	"github.com/mcproc/mcproc/internal/selection"
 )
 
 // Collect makes the tool result of an iterator {"items":[...],"truncated":bool},
@@ -33,6 +34,9 @@ func Collect(limit int) Option {
 
 const itemsKey = "items"
 
+// collectsEvents reports whether every result of t is a collected one.
+func (t *tool) collectsEvents() bool { return t.collect > 0 && t.event != nil }
+
 // collectedSchema returns the schema of a result, given that of an event.
 func collectedSchema(event json.RawMessage) json.RawMessage {
 	list := schemadoc.Parse(schemadoc.Wrap(schemadoc.ListOf(event), itemsKey, true, false))
@@ -46,8 +50,7 @@ func collectedSchema(event json.RawMessage) json.RawMessage {
 // collecting returns a form that gathers events, and renders any other output as
 // plain does.
 func (m *mcpCall) collecting(plain replyForm[*mcp.CallToolResult], renderer toolRenderer) replyForm[*mcp.CallToolResult] {
-	renderer.selection = renderer.selection.Under(itemsKey)
-	m.collector = &collector{toolRenderer: renderer}
+	m.collector = newCollector(renderer)
 	m.needsEvent = false
 	form := plain
 	form.collected = m.collector.result
@@ -73,8 +76,15 @@ type collector struct {
 	mu        sync.Mutex // an interceptor may send from another goroutine
 	items     []json.RawMessage
 	files     []mcp.Content
-	spent     int64
+	room      int64 // the bytes that are left for events
+	trail     selection.Trail
 	truncated bool
+}
+
+func newCollector(renderer toolRenderer) *collector {
+	c := &collector{toolRenderer: renderer}
+	c.room = budget.RoomIn(c.gathered(), c.limit)
+	return c
 }
 
 // add keeps an event if there is room for it. It returns the event's own result, for
@@ -97,8 +107,9 @@ func (c *collector) add(ctx context.Context, v any, header http.Header) (*mcp.Ca
 	}
 
 	alone := c.toolRenderer
-	alone.limit -= c.spent
-	result, data, err := alone.embedding(ctx, v, []string{itemsKey, strconv.Itoa(len(c.items))})
+	alone.selection = c.selection.Under(itemsKey)
+	alone.limit = budget.LimitOfItem(c.room)
+	result, data, err := alone.embedding(ctx, v, []string{itemsKey, strconv.Itoa(len(c.items))}, &c.trail)
 	if err != nil && !errors.Is(err, budget.ErrExceeded) {
 		return nil, err
 	}
@@ -117,16 +128,23 @@ func (c *collector) spend(data []byte, files []mcp.Content) bool {
 		encoded, _ := json.Marshal(files) // text and bytes always encode
 		size += int64(len(encoded))
 	}
-	if !budget.Fits(c.spent+size, c.limit) {
+	if size > c.room {
 		return false
 	}
-	c.spent += size
+	c.room -= size
 	return true
 }
 
 func (c *collector) leaveOut() (*mcp.CallToolResult, error) {
 	c.truncated = true
 	return &mcp.CallToolResult{}, nil
+}
+
+// skip leaves out an event that was found too large before it got here.
+func (c *collector) skip() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.truncated = true
 }
 
 // isFull reports whether the iterator may stop. A nil collector takes every event.
@@ -142,6 +160,21 @@ func (c *collector) isFull() bool {
 func (c *collector) result() *mcp.CallToolResult {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	result := c.gathered()
+
+	// The events were cut one by one, so the paths have yet to meet the keys around them.
+	_, _ = c.selection.Apply([]byte(`{"items":[],"truncated":false}`), &c.trail) // it is valid
+	c.advise(result, c.selection.Advice(&c.trail))
+
+	ranOutOfRoom := c.truncated && len(c.items) < c.collect
+	if ranOutOfRoom && c.selector != nil {
+		c.advise(result, `The next item would make the result too large. To get more, name only the parts that you need in the argument "fields".`)
+	}
+	return result
+}
+
+// gathered returns the result of the events so far.
+func (c *collector) gathered() *mcp.CallToolResult {
 	data := schemadoc.Object{}.
 		With(itemsKey, schemadoc.List(c.items...)).
 		With("truncated", strconv.AppendBool(nil, c.truncated)).

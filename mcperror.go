@@ -100,6 +100,10 @@ func errorTooLarge(code string, limit int64) error {
 }
 
 func (m *mcpCall) tooLarge() error {
+	if m.isCollecting() {
+		m.collector.skip() // the result ends before this event
+		return nil
+	}
 	limit, advice := m.reg.opts.MaxResultBytes, "add a filter, or ask for fewer items"
 	if m.renderer != nil {
 		limit = m.renderer.limit

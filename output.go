@@ -98,13 +98,33 @@ type fileReference struct {
 }
 
 func (t *toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResult, error) {
-	result, _, err := t.embedding(ctx, v, nil)
-	return result, err
+	var trail selection.Trail
+	result, _, err := t.embedding(ctx, v, nil, &trail)
+	if err != nil {
+		return nil, err
+	}
+	t.advise(result, t.selection.Advice(&trail))
+	return result, nil
+}
+
+// advise adds a text to a finished result, if there is room for it.
+func (t *toolRenderer) advise(result *mcp.CallToolResult, advice string) {
+	if advice == "" {
+		return
+	}
+	plain := result.Content
+	result.Content = append(plain, &mcp.TextContent{Text: advice})
+	room := budget.Budget{Limit: t.limit}
+	if room.Measure(result) != nil {
+		result.Content = plain
+	}
 }
 
 // embedding returns the result of a value, and the value's JSON. Its files are
 // embedded under the path root.
-func (t *toolRenderer) embedding(ctx context.Context, v any, root []string) (*mcp.CallToolResult, []byte, error) {
+func (t *toolRenderer) embedding(
+	ctx context.Context, v any, root []string, trail *selection.Trail,
+) (*mcp.CallToolResult, []byte, error) {
 	room := budget.Budget{Limit: t.limit}
 	text := &mcp.TextContent{}
 	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
@@ -129,7 +149,7 @@ func (t *toolRenderer) embedding(ctx context.Context, v any, root []string) (*mc
 	if err != nil {
 		return nil, nil, err
 	}
-	data, advice, err := t.selection.Apply(data)
+	data, err = t.selection.Apply(data, trail)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -143,10 +163,7 @@ func (t *toolRenderer) embedding(ctx context.Context, v any, root []string) (*mc
 	if len(result.Content) > 1 {
 		forFiles = encoded // each file's URI and type stand once more
 	}
-	if advice != "" {
-		result.Content = append(result.Content, &mcp.TextContent{Text: advice})
-	}
-	return result, data, room.Check(result, text.Text, asStructured, forFiles, advice)
+	return result, data, room.Check(result, text.Text, asStructured, forFiles)
 }
 
 // renderRaw passes on a result that the handler built itself.
@@ -160,6 +177,13 @@ func (t *toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (
 	result.Content = slices.Clone(raw.Content)
 
 	room := budget.Budget{Limit: t.limit}
+	var trail selection.Trail
+	chosen := t.selection
+	if raw.IsError {
+		chosen = nil
+	}
+	selectInTexts(result.Content, chosen, &trail)
+
 	data := json.RawMessage("null")
 	if raw.StructuredContent != nil {
 		// Left to the SDK, this would miss the conversions and show hidden fields.
@@ -168,9 +192,11 @@ func (t *toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (
 		if err != nil {
 			return nil, err
 		}
-		if err := t.placeStructured(&result, data); err != nil {
+		selected, err := chosen.Apply(data, &trail)
+		if err != nil {
 			return nil, err
 		}
+		t.placeStructured(&result, selected)
 	}
 	asksForInput := raw.InputRequests != nil || raw.RequestState != ""
 	if !raw.IsError && !asksForInput {
@@ -178,35 +204,46 @@ func (t *toolRenderer) renderRaw(ctx context.Context, raw *mcp.CallToolResult) (
 			return nil, err
 		}
 	}
-	return &result, t.finishRaw(&result, &room)
+	if err := t.finishRaw(&result, &room); err != nil {
+		return nil, err
+	}
+	t.advise(&result, chosen.Advice(&trail))
+	return &result, nil
 }
 
-// placeStructured puts the encoded structured content into a raw result, as the
-// call's selection and Tool.Structured have it.
-func (t *toolRenderer) placeStructured(result *mcp.CallToolResult, data []byte) (err error) {
-	if t.selection != nil && !result.IsError {
-		if data, _, err = t.selection.Apply(data); err != nil {
-			return err
-		}
-		for i, content := range result.Content {
-			// The protocol has a result repeat its structured content as text.
-			if text, ok := content.(*mcp.TextContent); ok && json.Valid([]byte(text.Text)) {
-				cut := *text
-				selected, _, _ := t.selection.Apply([]byte(text.Text)) // it is valid
-				cut.Text = string(selected)
-				result.Content[i] = &cut
-			}
-		}
+// selectInTexts cuts each text that is JSON. A raw result repeats its structured content
+// there, or has its value there alone.
+func selectInTexts(contents []mcp.Content, chosen *selection.Selection, trail *selection.Trail) {
+	if chosen == nil {
+		return
 	}
+	for i, content := range contents {
+		if !isJSONText(content) {
+			continue
+		}
+		cut := *content.(*mcp.TextContent)
+		selected, _ := chosen.Apply([]byte(cut.Text), trail) // it is valid
+		cut.Text = string(selected)
+		contents[i] = &cut
+	}
+}
+
+func isJSONText(content mcp.Content) bool {
+	text, ok := content.(*mcp.TextContent)
+	return ok && json.Valid([]byte(text.Text))
+}
+
+// placeStructured puts the encoded structured content into a raw result. With
+// Tool.Structured off it becomes a text, unless the handler has made one of it.
+func (t *toolRenderer) placeStructured(result *mcp.CallToolResult, data []byte) {
 	if t.isStructured() {
 		result.StructuredContent = t.structured(data)
-		return nil
+		return
 	}
 	result.StructuredContent = nil
-	if len(result.Content) == 0 {
-		result.Content = []mcp.Content{&mcp.TextContent{Text: string(data)}}
+	if !slices.ContainsFunc(result.Content, isJSONText) {
+		result.Content = append(result.Content, &mcp.TextContent{Text: string(data)})
 	}
-	return nil
 }
 
 // finishRaw makes the values in a result of the SDK, such as those in its _meta,

@@ -93,7 +93,8 @@ func (reg *registration) toolsForCall(ctx context.Context, preview *requestPrevi
 		if err != nil {
 			return []*tool{t}
 		}
-		if reg.candidates = c.search.candidates(in.Query); reg.candidates == nil {
+		reg.candidates = c.search.candidates(in.Query)
+		if reg.candidates == nil {
 			return c.tools
 		}
 		return append([]*tool{t}, reg.candidates...)

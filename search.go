@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"sync/atomic"
 
@@ -37,7 +37,11 @@ type Search struct {
 	Limit int
 }
 
-const defaultSearchLimit = 5
+const (
+	defaultSearchLimit = 5
+	// mostTopics is how many words a search with no match suggests.
+	mostTopics = 20
+)
 
 // searcher is the tools that a search can find.
 type searcher struct {
@@ -46,12 +50,13 @@ type searcher struct {
 	index   *rank.Index
 	callers map[string]toolClass // by the caller's name
 
-	// sawRemoval says that a server made for one request had lost a tool. See candidates.
-	sawRemoval atomic.Bool
+	// These two are for servers that are made for one request. See candidates.
+	behindTopics []int       // the positions of the candidates for a query with no match
+	sawRemoval   atomic.Bool // such a server had lost a tool
 }
 
 type searchArguments struct {
-	Query string `json:"query" validate:"required,max=2000" jsonschema:"description=A few keywords for what you want to do. Or the name of a tool."`
+	Query string `json:"query" validate:"max=2000" jsonschema:"description=A few keywords for what you want to do. Or the name of a tool."`
 }
 
 func (s *searcher) searchTool() string { return s.Prefix + "search_tools" }
@@ -71,12 +76,14 @@ func (l *loader) loadSearch(ctx context.Context, opts *RegistrarOptions) {
 		listed, err := safe.Get(func() bool { return s.staysListed(t) })
 		l.fail(t.Endpoint, err)
 		if !listed {
-			t.unlisted, t.searchPosition = true, len(s.tools)
+			t.unlisted = true
+			t.searchPosition = len(s.tools)
 			s.tools = append(s.tools, t)
 			documents = append(documents, t.document())
 		}
 	}
 	s.index = rank.NewIndex(documents)
+	s.behindTopics = toolsBehindTopics(s.index)
 	l.search = s
 
 	l.loadBuiltin(ctx, opts, NewContract[searchArguments, *mcp.CallToolResult](Tool{
@@ -171,11 +178,25 @@ func (s *searcher) candidates(query string) []*tool {
 		return nil
 	}
 	const spare = 15 // for those that the caller may not see
-	best := []*tool{}
-	for _, i := range s.index.Search(query, min(s.Limit, len(s.tools))+spare, nil) {
-		best = append(best, s.tools[i])
+	positions := s.index.Search(query, min(s.Limit, len(s.tools))+spare, nil)
+	if len(positions) == 0 {
+		positions = s.behindTopics
+	}
+	best := make([]*tool, len(positions))
+	for i, position := range positions {
+		best[i] = s.tools[position]
 	}
 	return best
+}
+
+// toolsBehindTopics returns a tool for each word that a search with no match suggests. As
+// candidates, they keep a word that only removed tools have from being suggested.
+func toolsBehindTopics(index *rank.Index) (positions []int) {
+	for _, topic := range index.Topics(mostTopics, nil) {
+		positions = append(positions, index.Search(topic, 1, nil)...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
 }
 
 // extendToAll takes every tool to be present if all the candidates are.
@@ -203,20 +224,23 @@ func (s *searcher) found(hits []int, limit int64) (*mcp.CallToolResult, error) {
 			{Name: "callWith", Value: schemadoc.String(s.callerOf(t.class()))},
 		}.JSON())
 	}
-	for ; len(entries) > 0; entries = entries[:len(entries)-1] {
-		result := searchResult(entries, advice)
+	fits := func(result *mcp.CallToolResult) bool {
 		text := result.Content[0].(*mcp.TextContent).Text
 		room := budget.Budget{Limit: limit}
-		if err := room.Check(result, text, text); !errors.Is(err, budget.ErrExceeded) {
-			return result, err
-		}
+		return room.Check(result, text, text) == nil
+	}
+	if all := searchResult(entries, advice); fits(all) {
+		return all, nil
+	}
+	fitting := sort.Search(len(entries), func(last int) bool { return !fits(searchResult(entries[:last+1], advice)) })
+	if fitting > 0 {
+		return searchResult(entries[:fitting], advice), nil
 	}
 	return nil, NewError(CodePayloadTooLarge, fmt.Sprintf(
 		"The best match is %s, but its schema is over the limit of %d bytes.", s.tools[hits[0]].definition.Name, limit))
 }
 
 func (s *searcher) adviseOnNoMatch(findable []bool) string {
-	const mostTopics = 20
 	advice := "No tool matches. Search again with other keywords, in the language of the tools' names, such as a verb and a noun."
 	if topics := s.index.Topics(mostTopics, findable); len(topics) > 0 {
 		advice += " These words stand in their names: " + strings.Join(topics, ", ") + "."

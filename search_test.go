@@ -40,8 +40,8 @@ func searching(root mcproc.Node, search mcproc.Search) *mcproc.Registrar {
 	return newRegistrar(root, &mcproc.RegistrarOptions{Logger: quiet, Search: &search})
 }
 
-// onEachKindOfServer runs a test on a shared server, and on one for each request. prepare
-// gets each server after Register.
+// onEachKindOfServer runs a test on a shared server, in memory and over HTTP, and on one for
+// each request. prepare gets each server after Register.
 func onEachKindOfServer(t *testing.T, registrar *mcproc.Registrar, prepare func(*mcp.Server), test func(*testing.T, *mcp.ClientSession)) {
 	t.Helper()
 	build := func(ctx context.Context) (*mcp.Server, error) {
@@ -59,6 +59,13 @@ func onEachKindOfServer(t *testing.T, registrar *mcproc.Registrar, prepare func(
 
 		web := httptest.NewServer(mcproc.NewPerRequestHandler(func(r *http.Request) (*mcp.Server, error) { return build(r.Context()) }, nil))
 		t.Cleanup(web.Close)
+		t.Run("NewHandler", func(t *testing.T) {
+			server, err := build(context.Background())
+			must(t, err)
+			web := httptest.NewServer(mcproc.NewHandler(server, nil))
+			t.Cleanup(web.Close)
+			test(t, dialTransport(t, era, &mcp.StreamableClientTransport{Endpoint: web.URL}, nil))
+		})
 		t.Run("per request", func(t *testing.T) {
 			test(t, dialTransport(t, era, &mcp.StreamableClientTransport{Endpoint: web.URL}, nil))
 		})
@@ -109,9 +116,12 @@ func TestSearchFindsAToolAndSaysHowToCallIt(t *testing.T) {
 		wantEqual(t, text(call(t, session, hit.Name, exact)), exact)
 
 		wantEqual(t, searchFor(t, session, "colours").Tools[0].Description, "List labels\nEach has a colour.")
-		nothing := searchFor(t, session, "zebra")
-		wantEqual(t, len(nothing.Tools), 0)
-		wantContains(t, nothing.Next, "Search again", "issue")
+		for _, query := range []string{"zebra", "", " ", "*", "斑马", "🦓"} {
+			nothing := searchFor(t, session, query)
+			wantEqual(t, len(nothing.Tools), 0)
+			wantContains(t, nothing.Next, "Search again", "issue")
+		}
+		wantContains(t, outcome(call(t, session, "search_tools", `{}`)), "query: is required")
 		wantContains(t, outcome(call(t, session, "search_tools", encode(map[string]string{"query": strings.Repeat("a", 2001)}))), "2000")
 	})
 }
@@ -264,6 +274,21 @@ func TestAbsentToolsChangeNothing(t *testing.T) {
 	onEachKindOfServer(t, searching(removing, mcproc.Search{}), func(s *mcp.Server) { s.RemoveTools(absent...) }, compare)
 }
 
+func TestNoWordOfARemovedToolIsSuggested(t *testing.T) {
+	inBothEras(t, func(t *testing.T, era string) {
+		registrar := searching(tracker(mcproc.Router{"launchRocket": returning("")}), mcproc.Search{})
+		web := httptest.NewServer(mcproc.NewPerRequestHandler(func(r *http.Request) (*mcp.Server, error) {
+			server := newServer(nil)
+			defer server.RemoveTools("launchRocket")
+			return server, registrar.Register(server, r.Context())
+		}, nil))
+		t.Cleanup(web.Close)
+		advice := searchFor(t, dialTransport(t, era, &mcp.StreamableClientTransport{Endpoint: web.URL}, nil), "zebra").Next
+		wantContains(t, advice, "issue")
+		wantEqual(t, strings.Contains(advice, "rocket"), false)
+	})
+}
+
 func TestSearchKeepsToScopesAndToTheContextHook(t *testing.T) {
 	root := tracker(mcproc.Router{"purge": returning("", mcproc.RequireScopes("admin")), "hidden": returning("", adminsOnly)})
 	session := mcproctest.Connect(t, searching(root, mcproc.Search{}), &mcproctest.Options{Context: mcproc.WithScopes(t.Context())})
@@ -294,7 +319,9 @@ func TestSearchGivesAsManyHitsAsFit(t *testing.T) {
 	within := func(limit int64) *mcp.ClientSession {
 		return serve(t, modern, root, &mcproc.RegistrarOptions{Search: &mcproc.Search{}, MaxResultBytes: limit})
 	}
-	wantEqual(t, len(searchFor(t, within(6000), "word").Tools), 2)
+	for limit, hits := range map[int64]string{3000: "[a]", 6000: "[a b]", 9000: "[a b c]"} {
+		wantEqual(t, fmt.Sprint(searchFor(t, within(limit), "word").names()), hits)
+	}
 	wantEqual(t, outcome(call(t, within(1000), "search_tools", `{"query":"word"}`)), "PAYLOAD_TOO_LARGE")
 }
 

@@ -120,7 +120,8 @@ func (reg *registration) refusal(caller *tool, err error) (mcp.Result, error) {
 
 // vetTarget says nothing of a tool before it knows that the caller may see it.
 func (reg *registration) vetTarget(ctx context.Context, caller *tool, target *mcp.CallToolRequest) error {
-	s, name := reg.catalog.search, target.Params.Name
+	s := reg.catalog.search
+	name := target.Params.Name
 	t := reg.catalog.toolsByName[name]
 	if t == nil || !reg.isVisible(ctx, t, target) {
 		return s.notFound(target)

@@ -44,8 +44,9 @@ type selector struct {
 
 // addSelect gives t the argument, if its result has parts to select.
 func (t *tool) addSelect() error {
-	guide := selection.NewGuide(t.resultSchema(), t.schema.Output == nil)
-	sendsNoJSON := t.collect == 0 && (t.OutputKind() == OutputNone || t.OutputKind() == OutputFile)
+	guide := selection.NewGuide(t.selectableSchema(), t.schema.Output == nil)
+	isJSON := t.OutputKind() != OutputNone && t.OutputKind() != OutputFile
+	sendsNoJSON := !isJSON && !t.collectsEvents()
 	if sendsNoJSON || !guide.HasParts() {
 		return nil
 	}
@@ -72,13 +73,22 @@ func (t *tool) addSelect() error {
 	return nil
 }
 
+// selectableSchema says which paths a result can have. It is nil if nothing is known.
+func (t *tool) selectableSchema() json.RawMessage {
+	schema := t.resultSchema()
+	if !t.collectsEvents() {
+		return schema
+	}
+	// Whatever is known of the events, the keys around them are certain.
+	if schema == nil {
+		schema = collectedSchema(json.RawMessage(`{}`))
+	}
+	return schemadoc.Parse(schema).With("additionalProperties", json.RawMessage("false")).JSON()
+}
+
 // take splits a call's arguments into the procedure's own, and the selection.
 func (s *selector) take(arguments json.RawMessage) (json.RawMessage, *selection.Selection, error) {
-	var inString string
-	members := schemadoc.Parse(arguments)
-	if members == nil && json.Unmarshal(arguments, &inString) == nil {
-		members = schemadoc.Parse(json.RawMessage(inString))
-	}
+	members := membersOf(arguments)
 	at := slices.IndexFunc(members, func(m schemadoc.Member) bool { return m.Name == selection.Argument })
 	if at < 0 {
 		return arguments, s.byDefault, nil
@@ -89,9 +99,24 @@ func (s *selector) take(arguments json.RawMessage) (json.RawMessage, *selection.
 	}
 	chosen := s.byDefault
 	if len(paths) > 0 {
-		if chosen, err = s.guide.Select(paths); err != nil {
+		chosen, err = s.guide.Select(paths)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	return slices.Delete(members, at, at+1).JSON(), chosen, nil
+}
+
+// membersOf reads an object, also from inside a string. For anything else it returns
+// none, so that the input check gets to say what is wrong.
+func membersOf(arguments json.RawMessage) schemadoc.Object {
+	if members := schemadoc.Parse(arguments); members != nil {
+		return members
+	}
+	var text string
+	// Parse alone would take the good start of a broken object, and lose the rest.
+	if json.Unmarshal(arguments, &text) != nil || !json.Valid([]byte(text)) {
+		return nil
+	}
+	return schemadoc.Parse(json.RawMessage(text))
 }

@@ -3,6 +3,7 @@ package mcproc_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"strings"
 	"testing"
@@ -51,13 +52,15 @@ func TestSelectTakesPathsAsModelsWriteThem(t *testing.T) {
 			`["total","items.owner.id","total"]`,
 			`"items.owner.id, total"`,
 			`"[\"items.owner.id\",\"total\"]"`,
+			`"['items.owner.id', 'total']"`,
+			`"[items[].owner.id, total]"`,
 			`["items[].owner.id"," total "]`,
 			`["$.items[*].owner.id",".total"]`,
 			`["items.*.owner.id","total"]`,
 		} {
 			wantEqual(t, selected(t, session, `{"fields":`+fields+`}`), `{"items":[{"owner":{"id":4611686018427387905}},{"owner":null}],"total":2}`)
 		}
-		for _, arguments := range []string{`{}`, `null`, `{"fields":null}`, `{"fields":[]}`, `{"fields":""}`, `{"fields":["*"]}`} {
+		for _, arguments := range []string{`{}`, `null`, `{"fields":null}`, `{"fields":[]}`, `{"fields":""}`, `{"fields":"null"}`, `{"fields":["*"]}`} {
 			wantEqual(t, selected(t, session, arguments), encode(twoPosts))
 		}
 		wantEqual(t, selected(t, session, `"{\"fields\":[\"total\"]}"`), `{"total":2}`)
@@ -85,6 +88,52 @@ func TestSelectRefusesWhatTheSchemaRulesOut(t *testing.T) {
 
 	guarded := only(t, modern, mcproc.NewProcedure(handler, mcproc.Select{}, mcproc.RequireScopes("read")))
 	wantEqual(t, outcome(call(t, guarded, "p", `{"fields":["author"]}`)), "UNAUTHORIZED")
+}
+
+func TestSelectTakesNoPartOfBrokenArguments(t *testing.T) {
+	type deletion struct {
+		DryRun bool `json:"dryRun,omitempty"`
+	}
+	session := only(t, modern, echo[deletion](mcproc.Select{}))
+	for _, broken := range []string{`{"fields":["dryRun"], dryRun: true}`, `{"fields":["dryRun"]`, `{"fields":[]}{"dryRun":true}`} {
+		wantContains(t, outcome(call(t, session, "p", encode(broken))), "not valid JSON")
+	}
+}
+
+// allTexts returns the texts of a result, with a bar between them.
+func allTexts(result *mcp.CallToolResult) string {
+	var texts []string
+	for _, content := range result.Content {
+		texts = append(texts, content.(*mcp.TextContent).Text)
+	}
+	return strings.Join(texts, " | ")
+}
+
+func TestPathThatLeadsNowhereGetsAdviceInAnyKindOfResult(t *testing.T) {
+	untyped := yielding[any](map[string]int{"a": 1}, map[string]int{"b": 2})
+	raw := &mcp.CallToolResult{StructuredContent: map[string]int{"a": 1}, Content: []mcp.Content{&mcp.TextContent{Text: `{"a":1}`}}}
+	const nowhere = ` | Nothing in the result has the path %q. The keys at that place are %s.`
+	for _, c := range []struct {
+		p          mcproc.Node
+		path, want string
+	}{
+		{returning(untyped), "items.b", `{"items":[{},{"b":2}],"truncated":false}`},
+		{returning(untyped), "items.c", `{"items":[{},{}],"truncated":false}` + fmt.Sprintf(nowhere, "items.c", `"a"`)},
+		{returning[any](untyped), "truncated", `{"items":[{},{}],"truncated":false}`},
+		{returning[any](untyped), "a", `{"items":[{},{}],"truncated":false}` + fmt.Sprintf(nowhere, "a", `"items", "truncated"`)},
+		{returning(raw), "c", `{}` + fmt.Sprintf(nowhere, "c", `"a"`)},
+	} {
+		session := only(t, modern, mcproc.Group(c.p, mcproc.Select{}, mcproc.Collect(5)))
+		wantEqual(t, allTexts(call(t, session, "p", fmt.Sprintf(`{"fields":[%q]}`, c.path))), c.want)
+	}
+
+	for _, schema := range []mcproc.Schema{{}, {Output: json.RawMessage(`{"type":"object"}`)}} {
+		session := only(t, modern, returning(untyped, schema, mcproc.Select{}, mcproc.Collect(5)))
+		wantContains(t, outcome(call(t, session, "p", `{"fields":["a"]}`)), `the result has no key "a"; its keys are "items", "truncated"`)
+	}
+
+	tight := only(t, modern, returning[any](map[string]int{strings.Repeat("k", 50): 1}, mcproc.Select{}, mcproc.Tool{MaxResultBytes: 120}))
+	wantEqual(t, allTexts(call(t, tight, "p", `{"fields":["c"]}`)), `{}`)
 }
 
 func TestSelectCannotReachAHiddenField(t *testing.T) {
@@ -127,7 +176,9 @@ func TestSelectOnOtherInputsAndOutputs(t *testing.T) {
 			{mcproc.NewProcedure(posts), `{"input":1,"fields":["title"]}`, `{"title":"b"}`},
 			{mcproc.NewProcedure(posts, mcproc.Collect(1)), `{"input":1,"fields":["items.title"]}`, `{"items":[{"title":"a"}],"truncated":true}`},
 			{returning(twoPosts, mcproc.Task{}), `{"fields":["total"]}`, `{"total":2}`},
+			{returning(twoPosts.Items), `{"fields":"[].title, [].owner.id[]"}`, `[{"title":"a","owner":{"id":4611686018427387905}},{"title":"b","owner":null}]`},
 			{returning(raw), `{"fields":["total"]}`, `{"total":2}`},
+			{returning(&mcp.CallToolResult{Content: raw.Content}), `{"fields":["total"]}`, `{"total":2}`},
 		} {
 			session := only(t, era, mcproc.Group(c.p, mcproc.Select{}))
 			wantEqual(t, selected(t, session, c.arguments), c.want)
@@ -135,7 +186,7 @@ func TestSelectOnOtherInputsAndOutputs(t *testing.T) {
 		}
 	})
 	for _, p := range []mcproc.Node{returning("text"), returning(none{}), returning(mcproc.File{}), returning([]int{1})} {
-		listed := tools(t, only(t, modern, mcproc.Group(p, mcproc.Select{})))[0]
+		listed := tools(t, only(t, modern, mcproc.Group(p, mcproc.Select{}, mcproc.Collect(5))))[0]
 		wantEqual(t, strings.Contains(encode(listed.InputSchema), "fields"), false)
 	}
 }
@@ -186,6 +237,13 @@ func TestToolsOwnLimitOverridesTheRegistrars(t *testing.T) {
 		wantEqual(t, outcome(call(t, session, tool, "")), large)
 	}
 	wantContains(t, newRegistrar(returning("", mcproc.Tool{MaxResultBytes: -1}), nil).Load(t.Context()), "Tool.MaxResultBytes is -1")
+}
+
+func TestRawResultThatIsNotStructuredKeepsItsValue(t *testing.T) {
+	for own, want := range map[string]string{"One item": `One item | {"n":1}`, `{ "n": 1 }`: `{ "n": 1 }`} {
+		raw := &mcp.CallToolResult{StructuredContent: map[string]int{"n": 1}, Content: []mcp.Content{&mcp.TextContent{Text: own}}}
+		wantEqual(t, allTexts(call(t, only(t, modern, returning(raw, mcproc.Tool{Structured: new(false)})), "p", "")), want)
+	}
 }
 
 func TestToolThatIsNotStructuredSendsTextAlone(t *testing.T) {

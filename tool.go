@@ -152,7 +152,7 @@ func (t *tool) resultSchema() json.RawMessage {
 		return nil
 	}
 	schema := portable.ToolOutput(r.output)
-	if t.collect > 0 && t.event != nil {
+	if t.collectsEvents() {
 		return collectedSchema(schema)
 	}
 	return schema
@@ -183,6 +183,9 @@ func (t *tool) vet() error {
 	if t.usesHeaders && t.canHide() {
 		return errors.New("Visible cannot hide a tool with x-mcp-header, since the SDK checks those headers first; " +
 			"remove one of them")
+	}
+	if t.collectsEvents() && t.OutputKind() == OutputMCP {
+		return errors.New("Collect cannot gather results of the SDK; yield plain values, or remove Collect from this procedure")
 	}
 	definition := t.definition
 	definition.InputSchema = t.input

@@ -89,8 +89,18 @@ func SizeOfItem(data []byte, structured bool) int64 {
 	return 2*escapedSize(text) - quoting
 }
 
-// Fits reports whether parts of this total size make a result within limit.
-func Fits(parts, limit int64) bool { return parts+resultFraming <= limit }
+// RoomIn returns how many bytes of items a list can take, given the result that has none.
+//
+// Such a result is filled to the brim, so this keeps some bytes for what the SDK adds to
+// it, such as the server's name. It keeps fewer of a small limit, or no item would fit.
+func RoomIn(empty any, limit int64) int64 {
+	data, _ := json.Marshal(empty) // it holds nothing of a user's
+	reserve := min(resultFraming, limit/8)
+	return limit - reserve - int64(len(data))
+}
+
+// LimitOfItem returns a limit under which any item that fits in room can be a result by itself.
+func LimitOfItem(room int64) int64 { return max(room, 0) + bodyFraming }
 
 // worstSize is what text would take up if every byte had to be escaped.
 func worstSize(text string) int64 { return longestEscape * int64(len(text)) }

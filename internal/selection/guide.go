@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/mcproc/mcproc/internal/issue"
@@ -90,16 +89,16 @@ func (r reader) follow(ref string) *Guide {
 // HasParts reports whether any path is allowed.
 func (g *Guide) HasParts() bool {
 	found := g.trace("")
-	return found.possible || len(found.keys) > 0
+	return found.possible || len(found.keys()) > 0
 }
 
 // finding is what a schema says of one path.
 type finding struct {
 	named    bool // the schema names every key of it
 	possible bool
-	// These say how far the path led: what was left of it, and the keys at that place.
-	rest string
-	keys []string
+	// These say how far the path led: what was left of it, and the schemas at that place.
+	rest   string
+	guides []*Guide
 }
 
 func (g *Guide) trace(path string) finding {
@@ -133,15 +132,27 @@ func (f *finding) note(at *Guide, rest string) {
 	f.named = f.named || at.byKey[rest] != nil
 	f.possible = f.possible || f.named || at.open
 	if len(rest) < len(f.rest) {
-		f.rest, f.keys = rest, nil
+		f.rest = rest
+		f.guides = nil
 	}
 	if len(rest) == len(f.rest) {
-		for _, key := range at.keys {
-			if !slices.Contains(f.keys, key) {
-				f.keys = append(f.keys, key)
+		f.guides = append(f.guides, at)
+	}
+}
+
+// keys returns those at the place to which the path led, each once.
+func (f finding) keys() []string {
+	var keys []string
+	seen := map[string]bool{}
+	for _, g := range f.guides {
+		for _, key := range g.keys {
+			if !seen[key] {
+				seen[key] = true
+				keys = append(keys, key)
 			}
 		}
 	}
+	return keys
 }
 
 // advice says why path is ruled out.
@@ -151,15 +162,16 @@ func (f finding) advice(path string) string {
 	if reached != "" {
 		place = issue.Quote(strings.TrimSuffix(reached, "."))
 	}
-	if len(f.keys) == 0 {
+	keys := f.keys()
+	if len(keys) == 0 {
 		return place + " has no keys; end the path there"
 	}
 	key, _, _ := strings.Cut(f.rest, ".")
 	missing := fmt.Sprintf("%s has no key %s", place, issue.Quote(key))
-	if nearest, ok := issue.Nearest(key, f.keys); ok {
+	if nearest, ok := issue.Nearest(key, keys); ok {
 		return fmt.Sprintf("%s; did you mean %s?", missing, issue.Quote(nearest))
 	}
-	return missing + "; its keys are " + listed(f.keys)
+	return missing + "; its keys are " + listed(keys)
 }
 
 // Loosen returns a schema that every selection from a value fits, if the value fits schema.

@@ -24,21 +24,15 @@ const (
 // Read returns the paths in the argument's value: a list, or one string of paths and
 // commas. It returns none for an empty value. The error is an [issue.List].
 func Read(argument json.RawMessage) ([]string, error) {
-	var text string
-	if json.Unmarshal(argument, &text) == nil && strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text)) {
-		argument = json.RawMessage(text) // a list inside a string
-	}
-	var list []string
-	if json.Unmarshal(argument, &list) != nil {
-		if json.Unmarshal(argument, &text) != nil {
-			return nil, fault(`must be a list of paths, such as ["name","owner.login"]`)
-		}
-		list = []string{text}
+	list, ok := entriesOf(argument)
+	if !ok {
+		return nil, fault(`must be a list of paths, such as ["name","owner.login"]`)
 	}
 	var paths []string
 	for _, entry := range list {
 		for path := range strings.SplitSeq(entry, ",") {
-			if path = strings.TrimSpace(path); path == "" {
+			path = strings.TrimSpace(path)
+			if path == "" {
 				continue
 			}
 			if len(paths) == maxPaths || len(path) > longestPath {
@@ -49,6 +43,32 @@ func Read(argument json.RawMessage) ([]string, error) {
 	}
 	return paths, nil
 }
+
+// listInText matches a list as Python or prose has it: ['a', 'b'] or [a, b]. It does not
+// match a path that begins with the mark of a list, such as [].a or [*].a.
+var listInText = regexp.MustCompile(`^\s*\[([^\]*].*)\]\s*$`)
+
+// entriesOf reports false unless argument is a string, a list of strings, or null.
+func entriesOf(argument json.RawMessage) ([]string, bool) {
+	var list []string
+	if json.Unmarshal(argument, &list) == nil {
+		return list, true
+	}
+	var text string
+	if json.Unmarshal(argument, &text) != nil {
+		return nil, false
+	}
+	if json.Unmarshal([]byte(text), &list) == nil {
+		return list, true
+	}
+	match := listInText.FindStringSubmatch(text)
+	if match == nil {
+		return []string{text}, true
+	}
+	return []string{withoutQuotes.Replace(match[1])}, true
+}
+
+var withoutQuotes = strings.NewReplacer(`'`, "", `"`, "")
 
 func fault(advice string) issue.List {
 	return issue.List{{Path: issue.Path{issue.Key(Argument)}, Advice: advice}}

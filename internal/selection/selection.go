@@ -38,7 +38,8 @@ func (s *Selection) add(path string) {
 // child returns what is selected under an object's key, or nil if nothing is.
 func (s *Selection) child(key string) *Selection {
 	for part := range strings.SplitSeq(key, ".") {
-		if s = s.children[part]; s == nil {
+		s = s.children[part]
+		if s == nil {
 			return nil
 		}
 	}
@@ -75,29 +76,36 @@ func (s *Selection) Reaches(place []string) bool {
 
 // Apply returns the selected parts of data, in their order and with their digits. A
 // value that has no keys is kept, also where a path goes on below it.
-//
-// advice is empty unless a doubtful path led nowhere. It then names the keys that there are.
-func (s *Selection) Apply(data []byte) (selected []byte, advice string, err error) {
+func (s *Selection) Apply(data []byte, trail *Trail) ([]byte, error) {
 	if s == nil {
-		return data, "", nil
+		return data, nil
+	}
+	if trail.reached == nil {
+		trail.reached = map[*Selection]bool{}
+		trail.keysSeen = map[*Selection][]string{}
 	}
 	c := cutter{
-		in:       jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		reached:  map[*Selection]bool{},
-		keysSeen: map[*Selection][]string{},
+		Trail: trail,
+		in:    jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
 	}
 	if err := c.value(s); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	return c.out, c.advise(s), nil
+	return c.out, nil
+}
+
+// A Trail is where the paths have led in one result, which may be cut in several pieces.
+// The zero value is ready for use.
+type Trail struct {
+	reached  map[*Selection]bool
+	keysSeen map[*Selection][]string // of the first object at each place that has any
 }
 
 // cutter is one pass over a value.
 type cutter struct {
-	in       *jsontext.Decoder
-	out      []byte
-	reached  map[*Selection]bool
-	keysSeen map[*Selection][]string // of the first object at each place that has any
+	*Trail
+	in  *jsontext.Decoder
+	out []byte
 }
 
 func (c *cutter) value(s *Selection) error {
@@ -111,9 +119,11 @@ func (c *cutter) value(s *Selection) error {
 	if _, err := c.in.ReadToken(); err != nil {
 		return err
 	}
-	contents, brackets := c.members, "{}"
+	contents := c.members
+	brackets := "{}"
 	if kind == '[' {
-		contents, brackets = c.items, "[]"
+		contents = c.items
+		brackets = "[]"
 	}
 	c.out = append(c.out, brackets[0])
 	if err := contents(s); err != nil {
@@ -163,17 +173,22 @@ func (c *cutter) member(key string, s *Selection) error {
 	return err
 }
 
-// advise words the first doubtful path that met objects without its key.
-func (c *cutter) advise(root *Selection) string {
-	for _, path := range root.doubtful {
-		deepest, at := root, root
+// Advice is empty unless a doubtful path met only objects without its key. It then names
+// the keys that there were.
+func (s *Selection) Advice(trail *Trail) string {
+	if s == nil {
+		return ""
+	}
+	for _, path := range s.doubtful {
+		deepest := s
+		at := s
 		for part := range strings.SplitSeq(path, ".") {
 			at = at.children[part]
-			if c.reached[at] {
+			if trail.reached[at] {
 				deepest = at
 			}
 		}
-		if keys := c.keysSeen[deepest]; deepest != at && len(keys) > 0 {
+		if keys := trail.keysSeen[deepest]; deepest != at && len(keys) > 0 {
 			return fmt.Sprintf("Nothing in the result has the path %s. The keys at that place are %s.", issue.Quote(path), listed(keys))
 		}
 	}

@@ -73,7 +73,7 @@ func TestApplyAgreesWithThePlainDefinition(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		selected, _, err := s.Apply(data)
+		selected, err := s.Apply(data, new(Trail))
 		var got any
 		if err != nil || json.Unmarshal(selected, &got) != nil || !reflect.DeepEqual(got, cut(value, paths)) {
 			t.Fatalf("%q of %s gave %s, %v", paths, data, selected, err)
