@@ -124,6 +124,8 @@ Connect a client:
   claude mcp add --transport http planets %[1]s/mcp --header "Authorization: Bearer %[2]s"
   npx @modelcontextprotocol/inspector --cli %[1]s/mcp --method tools/list
 
+A host with MCP Apps draws the result of planet_list. So does make view.
+
 For a long call, ask planet_align for a million years. With the header it runs as a
 task, which is kept in the database, and so survives a restart.
 

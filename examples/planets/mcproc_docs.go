@@ -14,6 +14,13 @@ var mcprocDocs = mcproc.Docs{
 			"Day":        "Further days, from 0 to 364",
 			"Year":       "Whole years from today",
 		},
+		"github.com/mcproc/mcproc/examples/planets/catalog.Details": {
+			"EarthRadii":   "Its radius, where Earth's is 1",
+			"LightSeconds": "How long its star's light takes to arrive",
+			"SpeedKMS":     "Its speed along the orbit, in kilometres a second",
+			"Sunlight":     "How bright that light is, where Earth's is 1",
+			"YearDays":     "How long one orbit takes",
+		},
 		"github.com/mcproc/mcproc/examples/planets/catalog.Facts": {
 			"DistanceAU": "Mean distance from its star, in astronomical units",
 			"RadiusKM":   "Mean radius in kilometres",
@@ -31,6 +38,7 @@ var mcprocDocs = mcproc.Docs{
 			"Brief":   "Returns instructions for someone who is to plan a trip.",
 			"Create":  "Stores a new planet.",
 			"Delete":  "Removes a planet.",
+			"Details": "Returns a planet with figures on its size, orbit and light.",
 			"Get":     "Returns one planet.",
 			"Import":  "Stores a batch one by one, and yields the tally after each.",
 			"List":    "Returns a page of planets.",

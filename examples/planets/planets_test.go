@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image/png"
 	"log/slog"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,6 +110,32 @@ func TestImportEndsWithItsTally(t *testing.T) {
 	tally, err := mcproctest.Call[catalog.Tally](t, connect(t, writer()), "planet_import", catalog.Batch{Planets: []catalog.Facts{pluto, pluto}})
 	if err != nil || tally != (catalog.Tally{Added: 1, Skipped: 1, Total: 2}) {
 		t.Errorf("got %+v, %v", tally, err)
+	}
+}
+
+func TestDetailsFollowFromSizeAndDistance(t *testing.T) {
+	session := connect(t, writer())
+	detailsOf := func(facts catalog.Facts) catalog.Details {
+		created, err := mcproctest.Call[catalog.Planet](t, session, "planet_create", facts)
+		must(t, err)
+		details, err := mcproctest.Call[catalog.Details](t, session, "planet_details", catalog.Ref{ID: created.ID})
+		must(t, err)
+		return details
+	}
+
+	facts := catalog.Facts{Name: "Twice", Kind: "ice", RadiusKM: 2 * 6371, DistanceAU: 4}
+	want := catalog.Details{
+		Planet:     catalog.Planet{ID: 9, Facts: facts},
+		EarthRadii: 2, YearDays: 8 * 365, SpeedKMS: 14.89, LightSeconds: 1996, Sunlight: 1.0 / 16,
+	}
+	if got := detailsOf(facts); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+
+	// JSON has no infinity, which is what this distance would give.
+	inside := detailsOf(catalog.Facts{Name: "Inside", Kind: "dwarf", RadiusKM: 1, DistanceAU: 1e-300})
+	if math.Round(inside.Sunlight) != 46248 {
+		t.Errorf("want the light at the star's surface, got %v", inside.Sunlight)
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,6 +21,11 @@ var (
 )
 
 //go:generate go tool mcprocdoc
+
+// viewPage draws the result of planet_list, in hosts with MCP Apps.
+//
+//go:embed view.html
+var viewPage string
 
 const confirmDelete = "Delete this planet for good?"
 
@@ -52,12 +58,15 @@ func newRouter(planets *catalog.Service, logger *slog.Logger) mcproc.Node {
 
 	return mcproc.Group(mcproc.Router{
 		"planet": mcproc.Router{
-			"list": mcproc.NewProcedure(planets.List, mcproc.Tool{},
+			"list": mcproc.NewProcedure(planets.List, mcproc.Tool{}, mcproc.App{HTML: viewPage, Border: new(true)},
 				mcproc.Meta{Method: "GET", Path: "/planets", Summary: "List planets"}),
 			"names": mcproc.NewProcedure(planets.Names, mcproc.Tool{},
 				mcproc.Meta{Method: "GET", Path: "/names", Summary: "List the planets' names"}),
 			"get": mcproc.NewProcedure(planets.Get, errNoPlanet, mcproc.Tool{}, mcproc.Resource{URITemplate: "planet://{id}"},
 				mcproc.Meta{Method: "GET", Path: "/planets/{id}", Summary: "Get a planet"}),
+			// The view calls this when a planet is chosen. A model has planet_get.
+			"details": mcproc.NewProcedure(planets.Details, errNoPlanet, mcproc.Tool{AppOnly: new(true)},
+				mcproc.Meta{Method: "GET", Path: "/planets/{id}/details", Summary: "Get a planet's details"}),
 			"chart": mcproc.NewProcedure(chart, mcproc.Tool{},
 				mcproc.Meta{Method: "GET", Path: "/chart", Summary: "Draw the planets' sizes"}),
 			"align": mcproc.NewProcedure(align, mcproc.Tool{}, mcproc.Task{Manual: new(true)},

@@ -57,8 +57,8 @@ for (const [name, overrides] of Object.entries(clients)) {
 
       // Listing first makes the client check each result against its schema.
       const listed = (await client.listTools()).tools.map((tool) => tool.name);
-      for (const name of ['planet_names', 'planet_get', 'planet_delete', 'task_result']) assert.ok(listed.includes(name), name);
-      assert.equal((await client.listResources()).resources[0].uri, 'planet://summary');
+      for (const name of ['planet_names', 'planet_get', 'planet_details', 'planet_delete', 'task_result']) assert.ok(listed.includes(name), name);
+      assert.deepEqual((await client.listResources()).resources.map(({ uri }) => uri), ['planet://summary', 'ui://planet_list']);
       assert.equal((await client.listResourceTemplates()).resourceTemplates[0].uriTemplate, 'planet://{id}');
       assert.equal((await client.listPrompts()).prompts[0].arguments[1].required, true);
 

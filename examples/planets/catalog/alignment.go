@@ -31,9 +31,9 @@ func (s *Service) Align(ctx context.Context, span Span, report func(yearsDone in
 	if err != nil {
 		return Alignment{}, err
 	}
-	periods := make([]float64, len(planets)) // in days, by Kepler's third law
+	periods := make([]float64, len(planets)) // in days
 	for i, p := range planets {
-		periods[i] = daysPerYear * math.Pow(max(p.DistanceAU, starRadiusAU), 1.5)
+		periods[i] = p.yearDays()
 	}
 
 	best := Alignment{ArcDegrees: math.Inf(1)}
