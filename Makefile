@@ -10,15 +10,19 @@ TOOLS := $(CURDIR)/.tools
 LINTER := $(TOOLS)/$(GOLANGCI_LINT_VERSION)/golangci-lint
 APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
 NODE_MODULES := internal/conformance/node_modules/.package-lock.json
+VIEW_MODULES := internal/viewcheck/node_modules/.package-lock.json
 
-.PHONY: help run test next lint api conformance interop install-check acceptance bench stress fuzz
+.PHONY: help run view test next lint api conformance interop install-check view-check acceptance bench stress fuzz
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
 
 run: ## Start the planets example; pass flags as ARGS='-addr 127.0.0.1:9000'
 	go build -C examples -o "$(TOOLS)/planets" ./planets
 	@exec "$(TOOLS)/planets" $(ARGS)
+
+view: $(VIEW_MODULES) ## Serve a host that shows the example's view, or yours with ARGS='--url URL' (needs Node 22 or later)
+	@exec node internal/viewcheck/serve.mjs $(ARGS)
 
 test: ## Test every module, with the race detector
 	@set -e; for module in $(MODULES); do go test -C $$module -race ./...; done
@@ -46,7 +50,10 @@ interop: $(NODE_MODULES) ## Call the examples with the TypeScript clients (needs
 install-check: ## Install the last commit from a git URL, as a user does, and use it
 	internal/installcheck/run.sh
 
-acceptance: install-check ## Test against real third-party modules and programs (needs micromamba and git)
+view-check: $(VIEW_MODULES) ## Test the example's view in a browser (needs Node 22 or later, and Chromium)
+	node --test internal/viewcheck/*.test.mjs
+
+acceptance: install-check view-check ## Test against real third-party modules and programs (also needs micromamba and git)
 	@set -e; for module in $(HEAVY_MODULES); do go test -C $$module ./...; done
 
 bench: ## Measure against the SDK's AddTool and mcp-go
@@ -69,5 +76,5 @@ $(LINTER):
 $(APIDIFF):
 	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
-$(NODE_MODULES): internal/conformance/package-lock.json
-	cd internal/conformance && npm ci
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci
