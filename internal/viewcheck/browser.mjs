@@ -13,4 +13,11 @@ function findChromium() {
 }
 
 // Playwright already turns off Chromium's background requests, updates and sync.
-export const launch = () => chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
+const args = [
+  '--disable-gpu',
+  '--disable-quic',
+  // Or a sandboxed frame gets its own process, and Playwright misses the requests that it makes as it loads.
+  '--disable-site-isolation-trials',
+];
+
+export const launch = () => chromium.launch({ executablePath: findChromium(), args });

@@ -257,10 +257,11 @@ test("the results of the view's own calls leave the planets in place, and it ans
   assert.equal(await view.getByRole('status').textContent(), '');
 });
 
-test('the frame is sandboxed, and a request from it would be noticed', async (t) => {
-  const { page, faults, inView } = await open(t, protocol, { mayFault: true });
+test('the frame is sandboxed, and a request that it made as it loaded would be noticed', async (t) => {
+  const html = '<h1>Leaky</h1><img src="/pixel"><script>fetch("/data").catch(() => {})</script>';
+  const { faults, inView } = await open(t, '2025-11-25', { html, mayFault: true });
   assert.equal(await inView(() => origin), 'null');
-  await assert.rejects(inView((url) => fetch(url), page.url()));
+  await eventually(t, () => assert.match(faults.join(), /requested \S+\/pixel/));
   await eventually(t, () => assert.match(faults.join(), /connect-src 'none'/));
 });
 
