@@ -33,9 +33,9 @@ type Document struct {
 type Index struct {
 	// These have one element for each document.
 	names     []string
-	nameOrder []int32 // the document's place when all are sorted by name
-	nameTerms []int32 // how many different terms its name has
-	lengths   []int32 // the weighted number of words in its name and description
+	nameOrder []int32     // the document's place when all are sorted by name
+	sizes     []termCount // how many different terms it has
+	lengths   []int32     // the weighted number of words in its name and description
 
 	terms    map[string]termID
 	postings [][]posting // by termID, and in the order of the documents
@@ -57,9 +57,16 @@ const noTerm termID = -1
 
 // posting says that a document has a term.
 type posting struct {
-	document  int32
-	frequency float32 // weighted
-	isInName  bool
+	document        int32
+	frequency       float32 // weighted
+	isInName        bool
+	isInDescription bool
+}
+
+// termCount is a number of different terms, by where they stand in a document.
+type termCount struct {
+	name        int32
+	description int32
 }
 
 // analysis is what a word means to the index.
@@ -73,7 +80,7 @@ type analysis struct {
 func NewIndex(documents []Document) *Index {
 	x := &Index{
 		names:     make([]string, len(documents)),
-		nameTerms: make([]int32, len(documents)),
+		sizes:     make([]termCount, len(documents)),
 		lengths:   make([]int32, len(documents)),
 		terms:     map[string]termID{},
 		words:     map[string]analysis{},
@@ -98,7 +105,7 @@ func (x *Index) add(position int32, document Document, splitter *splitter) {
 		meaning := x.learn(word)
 		if p := x.count(position, meaning.term, nameWeight); !p.isInName {
 			p.isInName = true
-			x.nameTerms[position]++
+			x.sizes[position].name++
 		}
 		if meaning.family != noTerm {
 			x.count(position, meaning.family, nameWeight)
@@ -111,7 +118,10 @@ func (x *Index) add(position int32, document Document, splitter *splitter) {
 		if meaning.isStop {
 			continue
 		}
-		x.count(position, meaning.term, descriptionWeight)
+		if p := x.count(position, meaning.term, descriptionWeight); !p.isInDescription {
+			p.isInDescription = true
+			x.sizes[position].description++
+		}
 		if meaning.family != noTerm {
 			x.count(position, meaning.family, descriptionWeight)
 		}

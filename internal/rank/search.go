@@ -12,9 +12,13 @@ const (
 	lengthPenalty = 0.5 // b: how much less a term counts in a long document
 )
 
-// nameBonus is the share by which a score grows when the query has every term of the name. With it, "create issue" prefers
-// create_issue to create_issue_comment.
-const nameBonus = 0.5
+// These are the shares by which a score grows when the query has every term of a name, or of a description.
+const (
+	// With this, "create issue" prefers create_issue to create_issue_comment.
+	nameBonus = 0.5
+	// With this, "create a repository" prefers the tool that is described so to "Create a file in a repository".
+	descriptionBonus = 0.5
+)
 
 // Search returns the positions of at most limit documents that match the query, best first. Ties are broken by name.
 // If the query is a document's name, that document comes first.
@@ -45,9 +49,9 @@ type search struct {
 	documents     int // how many are included
 	averageLength float64
 
-	scores         []float64 // by document
-	nameTermsFound []int32   // by document
-	matched        []int32   // the documents whose score is not zero
+	scores  []float64   // by document
+	found   []termCount // by document: how many of its terms the query has
+	matched []int32     // the documents whose score is not zero
 }
 
 func (x *Index) newSearch() *search {
@@ -55,10 +59,10 @@ func (x *Index) newSearch() *search {
 		return s
 	}
 	return &search{
-		index:          x,
-		query:          parsedQuery{weights: make([]float64, len(x.postings))},
-		scores:         make([]float64, len(x.names)),
-		nameTermsFound: make([]int32, len(x.names)),
+		index:  x,
+		query:  parsedQuery{weights: make([]float64, len(x.postings))},
+		scores: make([]float64, len(x.names)),
+		found:  make([]termCount, len(x.names)),
 	}
 }
 
@@ -67,7 +71,7 @@ func (s *search) release() {
 	s.included = nil
 	s.query.reset()
 	clear(s.scores)
-	clear(s.nameTermsFound)
+	clear(s.found)
 	s.matched = s.matched[:0]
 	s.index.searches.Put(s)
 }
@@ -101,11 +105,19 @@ func (s *search) scoreTerms() {
 	}
 
 	for _, document := range s.matched {
-		if found := s.nameTermsFound[document]; found > 0 {
-			share := float64(found) / float64(s.index.nameTerms[document])
-			s.scores[document] *= 1 + nameBonus*share
-		}
+		s.scores[document] *= bonus(s.found[document], s.index.sizes[document])
 	}
+}
+
+// bonus returns the factor for a document that has size terms, of which the query has found.
+func bonus(found, size termCount) float64 {
+	ofName := float64(found.name) / float64(max(size.name, 1))
+	factor := 1 + nameBonus*ofName
+	// A part of a description tells little, as most have a few terms in common with a query.
+	if size.description > 0 && found.description == size.description {
+		factor += descriptionBonus
+	}
+	return factor
 }
 
 // score adds a term's part of BM25 to the documents that have it.
@@ -123,7 +135,10 @@ func (s *search) score(term queryTerm) {
 			s.matched = append(s.matched, p.document)
 		}
 		if p.isInName {
-			s.nameTermsFound[p.document]++
+			s.found[p.document].name++
+		}
+		if p.isInDescription {
+			s.found[p.document].description++
 		}
 		frequency := float64(p.frequency)
 		length := float64(s.index.lengths[p.document])

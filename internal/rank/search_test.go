@@ -76,6 +76,15 @@ func TestRanking(t *testing.T) {
 			query: "create an issue",
 			want:  []string{"issue_create", "issue_create_comment"},
 		},
+		{
+			name: "a description with nothing left over",
+			documents: []Document{
+				{Name: "repo_create_tag", Description: "Create a tag in a repository"},
+				{Name: "create_current_user_repo", Description: "Create a repository"},
+			},
+			query: "create a repository",
+			want:  []string{"create_current_user_repo", "repo_create_tag"},
+		},
 		{"ties go by name", named("c_moon", "b_moon", "d_moon"), "moon", []string{"b_moon", "c_moon", "d_moon"}},
 		{"a repeat adds nothing", named("blue_car", "red_car"), "red red red blue", []string{"blue_car", "red_car"}},
 		{"a verb's family", named("add_user", "delete_user"), "remove user", []string{"delete_user", "add_user"}},
