@@ -1,121 +1,83 @@
 package stress
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"net"
-	"net/http"
-	"strings"
-	"time"
 )
 
-var surfaces = []string{"mcp", "mcp", "modern mcp", "modern mcp", "rest", "rpc"}
+// A script is what one caller does. It returns nil if all went as it must.
+type script func(context.Context, caller) error
 
-type caller struct {
-	site                 *site
-	user, nonce, surface string
-}
-
-func (c caller) request(ctx context.Context, procedure, padding string) *http.Request {
-	path, body := "/"+c.surface+"/"+procedure, fmt.Sprintf(`{"nonce":%q,"padding":%q}`, c.nonce, padding)
-	header := http.Header{"User": {c.user}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	meta := `"progressToken":1`
-	switch c.surface {
-	case "rpc":
-		body = `{"json":` + body + `}`
-	case "modern mcp":
-		header["Mcp-Protocol-Version"], header["Mcp-Method"], header["Mcp-Name"] = []string{"2026-07-28"}, []string{"tools/call"}, []string{procedure}
-		meta += `,"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}`
-		fallthrough
-	case "mcp":
-		// Every caller uses the same ID, so a reply that strays would be accepted.
-		path, body = "/mcp", fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s,"_meta":{%s}}}`, procedure, body, meta)
-	}
-	if c.site != nil {
-		path = c.site.url + path
-	}
-	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, path, strings.NewReader(body))
-	request.Header = header
-	return request
-}
-
-// expect reads a reply through read, and checks what it holds.
-func (c caller) expect(request *http.Request, want string, read func(io.Reader) ([]byte, error)) error {
-	response, err := c.site.transport.RoundTrip(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	data, err := read(response.Body)
-	reply := response.Status + " " + string(data)
-	strays := strings.Count(reply, "nonce") != strings.Count(reply, c.signature()) && c.nonce != "up"
-	if err != nil || strays || !strings.Contains(reply, want) || strings.Contains(reply, secret) {
-		return fmt.Errorf("want %q, got %.300q (%w)", want, reply, err)
-	}
-	return nil
-}
-
-func (c caller) signature() string { return c.user + " " + c.nonce }
-
+// An action is one entry of the mix. It counts as one call, however many requests it takes.
 type action struct {
-	name   string
-	weight int
-	do     func(context.Context, caller) error
+	name string
+	// weight is how often it is picked, on each of its surfaces.
+	weight   int
+	surfaces []surface
+	do       script
+	// lingers says that it leaves goroutines for the server to end later.
+	lingers bool
 }
 
+var (
+	everySurface = []surface{olderMCP, modernMCP, restAPI, rpcAPI}
+	bothEras     = []surface{olderMCP, modernMCP}
+	taskClients  = []surface{olderMCP, modernMCP, extendedMCP}
+	sessionEra   = []surface{olderMCP}
+)
+
+// A stored task costs as much as dozens of plain calls, so the weights keep those rare.
 var actions = []action{
-	{"good", 70, func(ctx context.Context, c caller) error {
-		return c.expect(c.request(ctx, "echo", ""), c.signature(), io.ReadAll)
-	}},
-	{"panic", 10, func(ctx context.Context, c caller) error {
-		return c.expect(c.request(ctx, "panic", ""), "INTERNAL_SERVER_ERROR", io.ReadAll)
-	}},
-	{"oversized", 4, func(ctx context.Context, c caller) error {
-		return c.expect(c.request(ctx, "echo", strings.Repeat("x", maxBodyBytes)), "413", io.ReadAll)
-	}},
-	{"slow reader", 4, func(ctx context.Context, c caller) error {
-		return c.expect(c.request(ctx, "file", ""), c.signature(), func(body io.Reader) ([]byte, error) {
-			time.Sleep(20 * time.Millisecond)
-			return io.ReadAll(body)
-		})
-	}},
-	{"endless", 4, func(ctx context.Context, c caller) error {
-		return c.expect(c.request(ctx, "endless", ""), c.signature(), func(body io.Reader) ([]byte, error) {
-			lines := bufio.NewReader(body)
-			_, _ = lines.ReadBytes('\n') // the event's name
-			return lines.ReadBytes('\n')
-		})
-	}},
-	{"cancelled", 4, func(ctx context.Context, c caller) error {
-		ctx, cancel := context.WithTimeout(ctx, 20*time.Millisecond)
-		defer cancel()
-		if err := c.expect(c.request(ctx, "wait", ""), "", io.ReadAll); ctx.Err() == nil {
-			return errors.Join(errors.New("the call returned"), err)
-		}
-		return nil
-	}},
-	{"dropped", 4, func(ctx context.Context, c caller) error {
-		request := c.request(ctx, "file", "")
-		connection, err := new(net.Dialer).DialContext(ctx, "tcp", request.URL.Host)
-		if err != nil {
-			return err
-		}
-		err = request.Write(connection)
-		time.Sleep(2 * time.Millisecond)
-		return errors.Join(err, connection.(*net.TCPConn).SetLinger(0), connection.Close())
-	}},
+	{name: "good", weight: 100, surfaces: everySurface, do: echo(ownEcho)},
+	{name: "panic", weight: 15, surfaces: everySurface, do: panicking},
+	{name: "oversized", weight: 5, surfaces: everySurface, do: oversized},
+	{name: "slow reader", weight: 5, surfaces: everySurface, do: readSlowly},
+	{name: "endless", weight: 5, surfaces: everySurface, do: leaveEndlessStream},
+	{name: "cancelled", weight: 5, surfaces: everySurface, do: cancelled(ownEcho)},
+	{name: "dropped", weight: 5, surfaces: everySurface, do: dropConnection},
+
+	{name: "HTTP tool", weight: 25, surfaces: everySurface, do: echo(httpEcho)},
+	{name: "HTTP tool, cancelled", weight: 2, surfaces: everySurface, do: cancelled(httpEcho)},
+	{name: "gRPC tool", weight: 15, surfaces: everySurface, do: echo(grpcEcho)},
+	{name: "gRPC tool, cancelled", weight: 2, surfaces: everySurface, do: cancelled(grpcEcho)},
+	{name: "gRPC tool, endless", weight: 4, surfaces: bothEras, do: cutEndlessGRPCStream},
+	{name: "remote gRPC tool", weight: 10, surfaces: everySurface, do: echo(remoteEcho)},
+	{name: "remote gRPC tool, cancelled", weight: 2, surfaces: everySurface, do: cancelled(remoteEcho)},
+
+	{name: "search and call", weight: 20, surfaces: bothEras, do: searchAndCall},
+	{name: "hidden tool", weight: 5, surfaces: bothEras, do: callHiddenTool},
+
+	{name: "stored task, quick", weight: 1, surfaces: taskClients, do: quickTask(storedTask)},
+	{name: "stored task, long", weight: 1, surfaces: taskClients, do: longTask(storedTask)},
+	{name: "stored task, cancelled", weight: 1, surfaces: taskClients, do: cancelledTask(storedTask)},
+	{name: "memory task, quick", weight: 2, surfaces: taskClients, do: onOneReplica(quickTask(memoryTask))},
+	{name: "memory task, long", weight: 2, surfaces: taskClients, do: onOneReplica(longTask(memoryTask))},
+	{name: "memory task, cancelled", weight: 1, surfaces: taskClients, do: onOneReplica(cancelledTask(memoryTask))},
+
+	{name: "session", weight: 8, surfaces: sessionEra, do: onOneReplica(useSession)},
+	{name: "session, abandoned", weight: 6, surfaces: sessionEra, do: abandonSession, lingers: true},
 }
 
-func pickAction(random *rand.Rand) action {
-	n := random.IntN(100)
+// A kind is an action on one surface.
+type kind struct {
+	action
+	surface surface
+}
+
+func allKinds() []kind {
+	var kinds []kind
 	for _, a := range actions {
-		if n -= a.weight; n < 0 {
-			return a
+		for _, s := range a.surfaces {
+			kinds = append(kinds, kind{a, s})
 		}
 	}
-	return actions[0]
+	return kinds
+}
+
+func (k kind) String() string { return fmt.Sprintf("%q over %s", k.name, k.surface) }
+
+func (k kind) try(ctx context.Context, c caller) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return k.do(ctx, c)
 }

@@ -1,110 +1,111 @@
-// Package stress abuses two replicas behind a proxy, all on loopback. By default
-// it is short; make stress raises the counts.
+// Package stress abuses two replicas behind a proxy, all on loopback, and replaces
+// them while the calls run. By default it is short; make stress raises the counts.
+//
+// It is a module of its own, so that the root needs neither gRPC nor River.
 package stress
 
 import (
 	"context"
 	"flag"
-	"fmt"
-	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
-	"runtime/pprof"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
+
+	"github.com/mcproc/mcproc"
 )
 
 var (
-	calls   = flag.Int("calls", 600, "how many calls to make, and how many servers to leave behind")
-	clients = flag.Int("clients", 20, "how many clients call at once")
+	calls   = flag.Int("calls", 400, "the least number of calls to make, and how many servers to leave behind")
+	clients = flag.Int("clients", 10, "how many clients call at once")
 	seed    = flag.Uint64("seed", 1, "the seed of the mix")
 )
 
-var quiet = slog.New(slog.DiscardHandler)
-
-type footprint struct {
-	goroutines int
-	heapKiB    uint64
-}
-
-func measure() footprint {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // the first only queues cleanups, and ages pools
-	runtime.ReadMemStats(&stats)
-	return footprint{runtime.NumGoroutine(), stats.HeapAlloc >> 10}
-}
-
-// settle waits for the process to return to where it began. The allowance is for
-// the runtime, which keeps a record of every goroutine that ran at the peak.
-func settle(t *testing.T, began footprint, allowanceKiB uint64) {
-	t.Helper()
-	now := measure()
-	for tries := 0; now.goroutines > began.goroutines || now.heapKiB > began.heapKiB+allowanceKiB; now = measure() {
-		if tries++; tries > 300 {
-			_ = pprof.Lookup("goroutine").WriteTo(t.Output(), 1)
-			t.Fatalf("began at %+v, and is still at %+v", began, now)
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	t.Logf("began at %+v, ended at %+v", began, now)
-}
-
 func TestReplicasUnderAbuse(t *testing.T) {
-	site := newSite(t)
-	site.warmUp(t)
-	began := measure()
+	goroutinesWithNoSite := runtime.NumGoroutine()
+	if !t.Run("site", abuseSite) {
+		return
+	}
+	settle(t, "with the site closed", func(now footprint) bool { return now.goroutines <= goroutinesWithNoSite })
+}
 
-	var next atomic.Int64
-	var counts sync.Map
-	var running sync.WaitGroup
-	for n := range *clients {
-		running.Go(func() {
-			random := rand.New(rand.NewPCG(*seed, uint64(n)))
-			for id := next.Add(1); id <= int64(*calls) && !t.Failed(); id = next.Add(1) {
-				c := caller{site: site, user: fmt.Sprint("user", n%7), nonce: fmt.Sprint("nonce", id, "."), surface: surfaces[random.IntN(len(surfaces))]}
-				action := pickAction(random)
-				if err := action.do(t.Context(), c); err != nil {
-					t.Errorf("%s over %s: %v", action.name, c.surface, err)
-				}
-				count, _ := counts.LoadOrStore(action.name, new(atomic.Int64))
-				count.(*atomic.Int64).Add(1)
-			}
-		})
+func abuseSite(t *testing.T) {
+	site := newSite(t)
+	warmUp(t, site)
+	began := measureAtRest(site)
+	t.Logf("at first: %v", began)
+
+	// A restart throws away whatever a replica has leaked. So the replicas that are
+	// measured serve the whole second half of the calls.
+	half := int64(*calls+1) / 2
+	load := newLoad(t, site)
+	load.runDuring(half, func() { restartInTurn(t, site, load, half) })
+	load.run(half)
+	load.report()
+	if t.Failed() {
+		return
 	}
-	running.Wait()
-	for name, count := range counts.Range {
-		t.Logf("%-12s %d", name, count.(*atomic.Int64).Load())
-	}
-	site.closeIdle()
-	settle(t, began, 1024+uint64(*clients)*12)
-	if open := site.openBodies.Load(); open != 0 {
+
+	// The allowance is for the runtime, which keeps a record of every goroutine that ran at the peak.
+	allowanceKiB := 1024 + 12*uint64(*clients)
+	settle(t, "after the calls", func(now footprint) bool {
+		site.closeIdleConnections()
+		return now.isBackAt(began, allowanceKiB)
+	})
+	if open := site.backend.openBodies.Load(); open != 0 {
 		t.Errorf("%d bodies were not closed exactly once", open)
 	}
 }
 
+// restartInTurn spreads the restarts over the first span calls. Each replica gets at least one.
+func restartInTurn(t *testing.T, site *site, load *load, span int64) {
+	const callsPerRestart = 25_000
+	restarts := replicaCount + span/callsPerRestart
+	for n := range restarts {
+		load.awaitCall(n * span / restarts)
+		if t.Failed() {
+			return
+		}
+		if err := site.restart(t.Context(), int(n%replicaCount)); err != nil {
+			t.Errorf("restart %d: %v", n+1, err)
+			return
+		}
+	}
+	t.Logf("%d restarts, during %d calls", restarts, load.begun.Load())
+}
+
+// warmUp fills the caches that a first call of each kind fills.
+func warmUp(t *testing.T, site *site) {
+	for _, k := range allKinds() {
+		if k.lingers {
+			continue
+		}
+		if err := k.try(t.Context(), site.newCaller(0, k.surface)); err != nil {
+			t.Fatalf("%v: %v", k, err)
+		}
+	}
+}
+
 func TestPerRequestServersLeaveNothingBehind(t *testing.T) {
-	handler := perRequest(newRegistrar(newRouter(new(atomic.Int64))))
+	registrar := mcproc.NewRegistrar(newRouter(newBackend(t)), &mcproc.RegistrarOptions{Search: &mcproc.Search{}})
+	handler := authenticate(perRequest(registrar))
+	c := caller{user: userName(0), nonce: noncePrefix, surface: olderMCP, mcpPath: anyReplicaPath}
 	serve := func() {
-		w := httptest.NewRecorder()
-		c := caller{user: "ada", nonce: "n", surface: "mcp"}
 		ctx, cancel := context.WithCancel(t.Context()) // as net/http does
 		defer cancel()
-		authenticate(handler).ServeHTTP(w, c.request(ctx, "echo", ""))
-		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), "ada n") {
+		w := httptest.NewRecorder()
+		handler.ServeHTTP(w, c.call(ctx, "echo", c.input()))
+		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), c.signature()) {
 			t.Fatalf("got %d %s", w.Code, w.Body)
 		}
 	}
 	serve()
 	began := measure()
+	t.Logf("at first: %v", began)
 	for range *calls {
 		serve()
 	}
-	settle(t, began, 256)
+	settle(t, "after the calls", func(now footprint) bool { return now.isBackAt(began, 256) })
 	runtime.KeepAlive(handler)
 }
