@@ -1,0 +1,62 @@
+//go:build imports
+
+// A fragment may use these packages without importing them. The tests read this list, and it keeps their modules in
+// go.mod. The build tag saves linking them all into the test.
+
+package manual
+
+import (
+	_ "bytes"
+	_ "cmp"
+	_ "context"
+	_ "crypto/subtle"
+	_ "database/sql"
+	_ "embed"
+	_ "encoding/json"
+	_ "errors"
+	_ "fmt"
+	_ "io"
+	_ "iter"
+	_ "log"
+	_ "log/slog"
+	_ "maps"
+	_ "net"
+	_ "net/http"
+	_ "net/http/httptest"
+	_ "net/http/httputil"
+	_ "net/netip"
+	_ "net/url"
+	_ "os"
+	_ "os/signal"
+	_ "slices"
+	_ "strconv"
+	_ "strings"
+	_ "sync"
+	_ "sync/atomic"
+	_ "syscall"
+	_ "testing"
+	_ "time"
+
+	_ "github.com/gin-gonic/gin"
+	_ "github.com/gin-gonic/gin/binding"
+	_ "github.com/go-playground/validator/v10"
+	_ "github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/modelcontextprotocol/go-sdk/auth"
+	_ "github.com/modelcontextprotocol/go-sdk/mcp"
+	_ "github.com/modelcontextprotocol/go-sdk/oauthex"
+	_ "github.com/oapi-codegen/nullable"
+	_ "google.golang.org/grpc"
+	_ "gorm.io/gorm"
+	_ "modernc.org/sqlite"
+
+	_ "github.com/mcproc/mcproc"
+	_ "github.com/mcproc/mcproc/enginetest"
+	_ "github.com/mcproc/mcproc/fromgrpc"
+	_ "github.com/mcproc/mcproc/fromhttp"
+	_ "github.com/mcproc/mcproc/intercept"
+	_ "github.com/mcproc/mcproc/mcproctest"
+	_ "github.com/mcproc/mcproc/openapi"
+	_ "github.com/mcproc/mcproc/otelmcproc"
+	_ "github.com/mcproc/mcproc/rivertasks"
+	_ "github.com/mcproc/mcproc/rpc"
+)
