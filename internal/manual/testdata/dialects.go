@@ -1,0 +1,5 @@
+package page
+
+import "github.com/mcproc/mcproc"
+
+var router mcproc.Router
