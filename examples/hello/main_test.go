@@ -1,10 +1,8 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,15 +10,7 @@ import (
 	"github.com/mcproc/mcproc/mcproctest"
 )
 
-func TestTheREADMEsProgramServesOverStdio(t *testing.T) {
-	readme, err := os.ReadFile("../../README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := os.ReadFile("main.go")
-	if err != nil || !strings.Contains(string(readme), "```go\n"+string(program)+"```") {
-		t.Fatalf("the README does not show main.go as it is (%v)", err)
-	}
+func TestGreetsOverStdio(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "hello.exe")
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

@@ -1,0 +1,15 @@
+package page
+
+import "github.com/gin-gonic/gin"
+
+var (
+	engine      *gin.Engine
+	swaggerJSON []byte
+	token       string
+)
+
+type (
+	User      struct{}
+	UserRef   struct{}
+	UserPatch struct{}
+)
