@@ -27,7 +27,8 @@ func TestTutorial(t *testing.T) {
 		t.Fatal(err)
 	}
 	writeFile(t, filepath.Join(module, "go.sum"), string(checksums))
-	runGo(t, module, "get", "github.com/mcproc/mcproc@v0.0.0")
+	// Requiring the root first keeps tidy from looking for the newest SDK.
+	runGo(t, module, "mod", "edit", "-require", "github.com/mcproc/mcproc@v0.0.0")
 	runGo(t, module, "mod", "tidy")
 
 	if report := runGo(t, module, "test", "-v"); !strings.Contains(report, "--- PASS") {
