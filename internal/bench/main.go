@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/mcproc/mcproc"
+	"github.com/mcproc/mcproc/internal/bench/distinct"
 )
 
 func main() {
@@ -62,6 +63,7 @@ var benchmarks = []struct {
 	{"imported", imported},
 	{"grpc", importedGRPC},
 	{"growth", growth},
+	{"load", loadBesideFirstRelease},
 	{"search", searching},
 	{"poll", polling},
 	{"tasks", tasksOnEngines},
@@ -142,7 +144,7 @@ func growth(rounds int) {
 func loading(procedures int) *contender {
 	return &contender{
 		name: fmt.Sprint(procedures, " procedures"),
-		work: func() { check(mcproc.NewRegistrar(distinct(procedures), nil).Load(context.Background())) },
+		work: func() { check(mcproc.NewRegistrar(distinct.Router(procedures), nil).Load(context.Background())) },
 	}
 }
 
@@ -152,6 +154,6 @@ func rowsIn(n int) *contender {
 
 func rowsOut(n int) *contender {
 	rows := newTable(n)
-	procedure := mcproc.NewProcedure(func(context.Context, query) (table, error) { return rows, nil })
+	procedure := mcproc.NewProcedure(func(context.Context, query) (table, error) { return rows, nil }, described)
 	return sending(fmt.Sprint(n, " rows out"), serving(mcproc.Router{toolName(0): procedure}), searchCall(legacy))
 }

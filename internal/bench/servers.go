@@ -19,6 +19,8 @@ var (
 
 const description = "Search the catalog"
 
+var described = mcproc.Meta{Description: description}
+
 func sdkHandler(server func() *mcp.Server) http.Handler {
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
@@ -51,9 +53,9 @@ func floor() http.Handler {
 
 // ours returns a maker of servers with n tools, the last of which is store.
 func ours(n int) func(context.Context) *mcp.Server {
-	router := mcproc.Router{"store": mcproc.NewProcedure(store)}
+	router := mcproc.Router{"store": mcproc.NewProcedure(store, described)}
 	for i := range n - 1 {
-		router[toolName(i)] = mcproc.NewProcedure(search, mcproc.Meta{Description: description})
+		router[toolName(i)] = mcproc.NewProcedure(search, described)
 	}
 	return serversOf(mcproc.NewRegistrar(router, nil))
 }

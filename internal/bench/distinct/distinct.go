@@ -1,15 +1,30 @@
-package main
+// Package distinct makes routers in which no two procedures have one input type. It uses
+// only what the first release has.
+package distinct
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/mcproc/mcproc"
 )
 
 // marked is a struct type of its own for each three markers.
 type marked[A, B, C any] struct {
-	query
-	Rows []row `json:"rows"`
+	Text   string   `json:"text" validate:"required,max=200"`
+	Limit  int      `json:"limit" validate:"min=1,max=100"`
+	Offset int      `json:"offset,omitempty" validate:"min=0"`
+	Order  string   `json:"order" validate:"oneof=asc desc"`
+	Tags   []string `json:"tags,omitempty" validate:"max=10"`
+	Exact  bool     `json:"exact,omitempty"`
+	Rows   []row    `json:"rows"`
+}
+
+type row struct {
+	ID     int     `json:"id"`
+	Name   string  `json:"name" validate:"required"`
+	Score  float64 `json:"score" validate:"min=0"`
+	Active bool    `json:"active"`
 }
 
 type (
@@ -25,19 +40,19 @@ type (
 	m9 struct{}
 )
 
-// distinct returns a router of up to 1,000 procedures, no two with one input type.
+// Router returns a router of up to 1,000 procedures.
 //
 // Types that reflect makes at run time cannot be type arguments. So each of the
 // three digits of a procedure's number picks a marker, and the compiler makes
 // all the types.
-func distinct(n int) mcproc.Router {
+func Router(n int) mcproc.Router {
 	byFirstDigit := [...]func(int) mcproc.Node{
 		second[m0], second[m1], second[m2], second[m3], second[m4],
 		second[m5], second[m6], second[m7], second[m8], second[m9],
 	}
 	router := mcproc.Router{}
 	for i := range n {
-		router[toolName(i)] = byFirstDigit[i%10](i / 10)
+		router[fmt.Sprint("echo_", i)] = byFirstDigit[i%10](i / 10)
 	}
 	return router
 }
@@ -61,5 +76,5 @@ func third[A, B any](i int) mcproc.Node {
 func echo[A, B, C any]() mcproc.Node {
 	return mcproc.NewProcedure(func(_ context.Context, in marked[A, B, C]) (marked[A, B, C], error) {
 		return in, nil
-	})
+	}, mcproc.Meta{Description: "Returns its input"})
 }
