@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/go-playground/validator/v10"
@@ -39,6 +40,8 @@ type registry struct {
 	mapRules  map[reflect.Type]map[string]string // by Go name; they replace a field's tag
 	typeFuncs map[reflect.Type]validator.CustomTypeFunc
 	functions reflect.Value // a map of a private type; see function
+
+	found *sync.Map // the functions that have been read, by name
 }
 
 // readRegistry reads the registry of a [validator.Validate].
@@ -53,7 +56,7 @@ func readRegistry(validate reflect.Value) (registry, bool) {
 	if !hasAliases || !hasMapRules || !hasTypeFuncs || !holdsFunctions(functions) {
 		return registry{}, false
 	}
-	r := registry{aliases: aliases, mapRules: mapRules, typeFuncs: typeFuncs, functions: unlock(functions)}
+	r := registry{aliases: aliases, mapRules: mapRules, typeFuncs: typeFuncs, functions: unlock(functions), found: &sync.Map{}}
 	return r, true
 }
 
@@ -99,11 +102,16 @@ func (r registry) function(name string) (function, bool) {
 	if !r.functions.IsValid() {
 		return function{}, false
 	}
+	if known, ok := r.found.Load(name); ok {
+		return known.(function), true
+	}
 	entry := r.functions.MapIndex(reflect.ValueOf(name))
 	if !entry.IsValid() {
 		return function{}, false
 	}
-	return *(*function)(shape.Addressable(entry).Addr().UnsafePointer()), true
+	read := *(*function)(shape.Addressable(entry).Addr().UnsafePointer())
+	r.found.Store(name, read)
+	return read, true
 }
 
 // isSameAs reports whether f is still the built-in rule that a new validator has

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
 
 	"github.com/mcproc/mcproc/internal/rules"
@@ -136,12 +135,8 @@ func (b *builder) write(s *shape.Shape, at place) {
 		b.admitNulls(root, s)
 	}
 	root.Definitions = b.defs
-	spellOutEmpty(root)
 
-	data, err := json.Marshal(root)
-	if err == nil {
-		err = (*jsontext.Value)(&data).Format() // undoes HTML escaping, and finds repeated keywords
-	}
+	data, err := marshal(root)
 	if err != nil {
 		b.fail("", fmt.Errorf("a tag or hook gives a schema that is not valid JSON: %w", err))
 	}

@@ -14,12 +14,17 @@ import (
 
 // Compile checks a schema and resolves its references. It loads nothing from
 // outside the document.
+//
+// The result is for reading, and for package schemacheck. It may lack the private
+// fields that its own Validate method needs.
 func Compile(document json.RawMessage) (compiled *jsonschema.Schema, err error) {
-	// The compiler panics on some numbers, such as one with a huge exponent.
-	err = safe.Do(func() error {
-		compiled, err = compile(document)
-		return err
-	})
+	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
+	if err == nil {
+		compiled = compilePlain(parsed)
+	}
+	if err == nil && compiled == nil {
+		compiled, err = compileAny(parsed)
+	}
 	if err != nil {
 		oneLine := strings.Join(strings.Fields(err.Error()), " ")
 		return nil, fmt.Errorf("schema is not valid: %s", oneLine)
@@ -27,12 +32,10 @@ func Compile(document json.RawMessage) (compiled *jsonschema.Schema, err error) 
 	return compiled, nil
 }
 
-func compile(document json.RawMessage) (*jsonschema.Schema, error) {
+// compileAny uses the general compiler.
+func compileAny(parsed any) (_ *jsonschema.Schema, err error) {
+	defer safe.Recover(&err) // it panics on some numbers, such as one with a huge exponent
 	const location = "mcproc:///schema"
-	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
-	if err != nil {
-		return nil, err
-	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default loader reads files
 	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return portable.CompilePattern(pattern) })

@@ -4,6 +4,7 @@ package schema
 // service runs with those tags as they are, so a fault in one is only a warning.
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -212,7 +213,8 @@ func fitsAlone(s *jsonschema.Schema, value []byte) bool {
 	if err != nil {
 		return true
 	}
-	compiled, err := Compile(document)
+	part, _ := compiler.UnmarshalJSON(bytes.NewReader(document)) // it was just written
+	compiled, err := compileAny(part)
 	if err != nil {
 		return true
 	}

@@ -174,7 +174,7 @@ func GuidesOf(s *shape.Shape, checker *rules.Checker) []Guide {
 		inner := formShape(s, form)
 		root := b.inline(b.form(s, form, inner, at))
 		root.Definitions = b.defs
-		if data, err := json.Marshal(spellOutEmpty(root)); err == nil {
+		if data, err := marshal(root); err == nil {
 			guides = append(guides, Guide{Form: form, JSON: data, Shape: inner})
 		}
 	}

@@ -35,6 +35,9 @@ func replaceChildren(s *jsonschema.Schema, f func(*jsonschema.Schema) *jsonschem
 	}
 
 	replaceNamed := func(named map[string]*jsonschema.Schema) map[string]*jsonschema.Schema {
+		if named == nil {
+			return nil
+		}
 		replaced := maps.Clone(named)
 		// In order, so that names in $defs come out the same each time.
 		for _, name := range slices.Sorted(maps.Keys(named)) {
@@ -81,6 +84,9 @@ func cloneWithin(s *jsonschema.Schema, ancestors map[*jsonschema.Schema]bool) *j
 
 // isBoolean reports whether s is true or false. invopop keeps that in a private field.
 func isBoolean(s *jsonschema.Schema) bool {
+	if s.Type != "" {
+		return false // as for most, which are spared the comparison
+	}
 	return reflect.DeepEqual(s, jsonschema.FalseSchema) || reflect.DeepEqual(s, jsonschema.TrueSchema)
 }
 
@@ -90,17 +96,4 @@ func propertyOf(s *jsonschema.Schema, key string) *jsonschema.Schema {
 		return nil
 	}
 	return s.Properties.Value(key)
-}
-
-// spellOutEmpty makes open schemas marshal as {}. invopop writes them as true,
-// for which some clients drop every tool.
-func spellOutEmpty(s *jsonschema.Schema) *jsonschema.Schema {
-	if isBoolean(s) {
-		return s
-	}
-	if s.Extras == nil {
-		s.Extras = map[string]any{} // adds nothing, but s is no longer the zero Schema
-	}
-	replaceChildren(s, spellOutEmpty)
-	return s
 }
