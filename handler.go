@@ -61,14 +61,14 @@ func NewHandler(server *mcp.Server, opts *HandlerOptions) http.Handler {
 	settings := opts.withDefaults()
 	stateless := settings.sdkHandler(shared(server), mcp.StreamableHTTPOptions{Stateless: true})
 	return settings.guard(func(w *mcphttp.Reply, r *http.Request, _ []byte) {
-		sdk.ServeStateless(stateless, w, r)
+		mcphttp.ServeStateless(stateless, w, r)
 	})
 }
 
 // shared ties server's calls to their HTTP requests, and gives it to every request.
 func shared(server *mcp.Server) func(*http.Request) *mcp.Server {
 	if server != nil {
-		server.AddReceivingMiddleware(sdk.FollowRequest, mcphttp.Middleware)
+		server.AddReceivingMiddleware(mcphttp.Bypass, sdk.FollowRequest, mcphttp.Middleware)
 		server.AddSendingMiddleware(mcphttp.AskUntilShutdown)
 	}
 	return func(*http.Request) *mcp.Server { return server }

@@ -34,7 +34,7 @@ func NewPerRequestHandler(newServer func(*http.Request) (*mcp.Server, error), op
 			}
 			r = r.WithContext(context.WithValue(r.Context(), requestServerKey{}, server))
 		}
-		sdk.ServeStateless(stateless, w, r)
+		mcphttp.ServeStateless(stateless, w, r)
 	})
 }
 
@@ -71,7 +71,7 @@ func (m *serverMaker) serverFor(r *http.Request, body []byte) (_ *mcp.Server, er
 		return nil, errors.New("mcproc: newServer returned a server that it had returned before; " +
 			"make a new one for each request, or serve a shared server with NewHandler")
 	}
-	server.AddReceivingMiddleware(sdk.FollowRequest, mcphttp.Middleware, describeAsPerRequest)
+	server.AddReceivingMiddleware(mcphttp.Bypass, sdk.FollowRequest, mcphttp.Middleware, describeAsPerRequest)
 	return server, nil
 }
 

@@ -36,7 +36,7 @@ func NewSessionHandler(server *mcp.Server, idleTimeout time.Duration, opts *Hand
 	stateful := &sdk.Sessions{Handler: settings.sdkHandler(getServer, mcp.StreamableHTTPOptions{SessionTimeout: idleTimeout})}
 	return settings.guard(func(w *mcphttp.Reply, r *http.Request, body []byte) {
 		if needsNoSession(r, body) {
-			sdk.ServeStateless(stateless, w, r)
+			mcphttp.ServeStateless(stateless, w, r)
 		} else {
 			sessions.Serve(stateful, w, r, callerOf(r))
 		}

@@ -38,6 +38,10 @@ type Reply struct {
 	openSession func(*mcp.ServerSession) error
 	lateUser    *sync.Once // nil unless the request is in a session that has no user
 
+	// statelessHeader is that of the request which a stateless handler of the SDK got, or nil.
+	statelessHeader http.Header
+
+	bulk    atomic.Pointer[bulk]
 	refusal atomic.Pointer[refusal]
 	started atomic.Bool
 
@@ -140,7 +144,7 @@ func (p *Reply) Write(message []byte) (int, error) {
 		return len(message), nil
 	}
 	p.start()
-	if err := p.write(converted); err != nil {
+	if err := p.write(p.withBulk(converted)); err != nil {
 		return 0, err
 	}
 	return len(message), nil

@@ -60,6 +60,7 @@ type Schema struct {
 	tool     string
 	document json.RawMessage
 
+	isInput    bool
 	alwaysReal bool
 	// awaitsTypeCheck is true for an input that AddTool has not looked at yet.
 	awaitsTypeCheck atomic.Bool
@@ -68,6 +69,7 @@ type Schema struct {
 // SetInput makes s the input schema of a tool in the batch f.
 func (s *Schema) SetInput(f *Filling, tool string, document json.RawMessage, usesHeaders bool) {
 	s.SetOutput(f, tool, document)
+	s.isInput = true
 	s.awaitsTypeCheck.Store(true)
 	s.alwaysReal = usesHeaders // a call that arrives meanwhile must have its headers checked
 }
@@ -85,13 +87,20 @@ func (s *Schema) Origin() (f *Filling, tool string) { return s.filling, s.tool }
 // MarshalJSON returns the schema, or a placeholder. AddTool looks first at the
 // type of the input, which must be an object. For its other looks null will do.
 func (s *Schema) MarshalJSON() ([]byte, error) {
-	if s.alwaysReal || !s.filling.placeholders.Load() {
+	switch {
+	case s.alwaysReal:
 		return s.document, nil
+	case s.filling.placeholders.Load():
+		if s.awaitsTypeCheck.Swap(false) {
+			return objectPlaceholder, nil
+		}
+		return nullPlaceholder, nil
+	case s.isInput && isCheckingHeaders():
+		// On each call in 2026-07-28 the SDK decodes the schema, to look for x-mcp-header.
+		// This one has none, so the SDK comes to the same end with null.
+		return nullPlaceholder, nil
 	}
-	if s.awaitsTypeCheck.Swap(false) {
-		return objectPlaceholder, nil
-	}
-	return nullPlaceholder, nil
+	return s.document, nil
 }
 
 // placeholdersWork reports whether AddTool takes the placeholders, and whether a

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -53,14 +54,14 @@ func (s *Sessions) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	r = r.WithContext(ctx)
 	r.Header = r.Header.Clone() // a map that no other request can share
-	address := reflect.ValueOf(r.Header).UnsafePointer()
+	address := addressOf(r.Header)
 	s.running.Store(address, own)
 	defer s.running.Delete(address)
 	s.Handler.ServeHTTP(w, r)
 }
 
 func (s *Sessions) find(header http.Header) context.Context {
-	found, _ := s.running.Load(reflect.ValueOf(header).UnsafePointer())
+	found, _ := s.running.Load(addressOf(header))
 	ctx, _ := found.(context.Context)
 	return ctx
 }
@@ -132,3 +133,12 @@ func (c *requestContext) Value(key any) any {
 	// to the request.
 	return context.WithoutCancel(c.request).Value(key)
 }
+
+// CameWith reports whether a message came in the HTTP request that has this very header
+// map. If the SDK came to copy the map, it would always report false.
+func CameWith(request mcp.Request, header http.Header) bool {
+	extra := request.GetExtra()
+	return header != nil && extra != nil && addressOf(extra.Header) == addressOf(header)
+}
+
+func addressOf(header http.Header) unsafe.Pointer { return reflect.ValueOf(header).UnsafePointer() }

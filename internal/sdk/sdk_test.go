@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -238,4 +239,53 @@ func movesWithin(tries int) bool {
 		return true
 	}
 	return tries > 0 && movesWithin(tries-1)
+}
+
+// schemaSpy keeps whether each of its readers was the SDK's check of headers.
+type schemaSpy struct{ asked []bool }
+
+func (s *schemaSpy) MarshalJSON() ([]byte, error) {
+	s.asked = append(s.asked, isCheckingHeaders())
+	return objectPlaceholder, nil
+}
+
+func TestTheStackTellsWhoIsAsking(t *testing.T) {
+	outermost := map[string]bool{}
+	asking := func(name string) mcp.Middleware {
+		return func(next mcp.MethodHandler) mcp.MethodHandler {
+			return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+				outermost[name] = IsOutermost()
+				return next(ctx, method, request)
+			}
+		}
+	}
+	var spy schemaSpy
+	server := newScratchServer(nil)
+	server.AddReceivingMiddleware(asking("outer"), asking("inner"))
+	server.AddTool(&mcp.Tool{Name: "spy", InputSchema: &spy}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{}, nil
+	})
+	site := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true}))
+	t.Cleanup(site.Close)
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
+	transport := &mcp.StreamableClientTransport{Endpoint: site.URL}
+	session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: "2026-07-28"})
+	must(t, err)
+	defer session.Close()
+
+	_, err = session.ListTools(t.Context(), nil)
+	must(t, err)
+	if len(spy.asked) == 0 || slices.Contains(spy.asked, true) {
+		t.Errorf("in AddTool and a list, isCheckingHeaders gave %v", spy.asked)
+	}
+	spy.asked = nil
+	_, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "spy"})
+	must(t, err)
+	if !slices.Equal(spy.asked, []bool{true}) {
+		t.Errorf("in a call, isCheckingHeaders gave %v, so calls in 2026-07-28 are slower", spy.asked)
+	}
+	if !outermost["outer"] || outermost["inner"] {
+		t.Errorf("IsOutermost gave %v", outermost)
+	}
 }
