@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -66,6 +68,9 @@ func questionsIn(requests mcp.InputRequestMap) (map[string]Question, error) {
 // ToolResult returns the result of a task that is Completed. Its structured content
 // and the values in each _meta are [json.RawMessage], so that no number is rounded.
 func (t *Task) ToolResult() (*mcp.CallToolResult, error) {
+	if result, ok := plainResult(t.Result); ok {
+		return result, nil
+	}
 	var decoded mcp.CallToolResult
 	if err := json.Unmarshal(t.Result, &decoded); err != nil {
 		return nil, fmt.Errorf("the stored result of a task is damaged: %w", err)
@@ -82,6 +87,34 @@ func (t *Task) ToolResult() (*mcp.CallToolResult, error) {
 		restoreContentMeta(content, blocks[i])
 	}
 	return result, nil
+}
+
+// plainResult reads the usual result, which has only texts and structured content, in
+// one pass. The SDK would decode the structured content too, at twice the cost of a call.
+func plainResult(data json.RawMessage) (_ *mcp.CallToolResult, ok bool) {
+	var plain struct {
+		Content []struct {
+			Type string `json:"type"`
+			Text string `json:"text"`
+		} `json:"content"`
+		StructuredContent jsontext.Value `json:"structuredContent"`
+		IsError           bool           `json:"isError"`
+		ResultType        string         `json:"resultType"`
+	}
+	if jsonv2.Unmarshal(data, &plain, jsonv2.RejectUnknownMembers(true)) != nil {
+		return nil, false
+	}
+	result := &mcp.CallToolResult{Content: []mcp.Content{}, IsError: plain.IsError}
+	for _, block := range plain.Content {
+		if block.Type != "text" {
+			return nil, false
+		}
+		result.Content = append(result.Content, &mcp.TextContent{Text: block.Text})
+	}
+	if plain.StructuredContent != nil {
+		result.StructuredContent = json.RawMessage(plain.StructuredContent)
+	}
+	return result, true
 }
 
 // restoreMeta replaces the decoded values of an object's _meta with their JSON.
