@@ -36,6 +36,8 @@ type Checker struct {
 	// OptionalByDefault says that only a rule or a tag makes a key required.
 	OptionalByDefault bool
 
+	byField sync.Map // *shape.Field to its *Set, for Of
+
 	dialects dialect.List
 	binding  *Checker // for Gin's tags, beside this one
 	isGins   bool     // like Gin, it checks the structs in a list only under "dive"

@@ -9,8 +9,18 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// Of returns the rules that can refuse what a caller sends for a field.
+// Of returns the rules that can refuse what a caller sends for a field. They are shared,
+// and must not be changed.
 func (c *Checker) Of(f *shape.Field) *Set {
+	if known, ok := c.byField.Load(f); ok {
+		return known.(*Set)
+	}
+	set := c.effective(f)
+	c.byField.Store(f, set)
+	return set
+}
+
+func (c *Checker) effective(f *shape.Field) *Set {
 	set := c.declared(f.Owner, f.Go)
 	if len(set.Rules) == 0 && set.Items == nil {
 		return set
@@ -48,8 +58,10 @@ func (c *Checker) declared(owner reflect.Type, field reflect.StructField) *Set {
 		return unknownRules(tag)
 	}
 	set := c.parse(tag)
-	for rule := range set.all {
-		rule.indirect = rule.indirect || isMapRule
+	if isMapRule {
+		for rule := range set.all {
+			rule.indirect = true
+		}
 	}
 	c.markTypes(set, field.Type)
 	set.hasStandIn = c.standsInWithin(field.Type)

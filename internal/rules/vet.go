@@ -214,6 +214,13 @@ func (v *vetting) vetType(rule Rule, t reflect.Type, isDoubt bool) {
 	if !v.isSeenAsItself(t) {
 		return // each call brings its own type
 	}
+	// JSON has no such map, so it is a wrapper like nullable.Nullable.
+	if t.Kind() == reflect.Map && t.Key().Kind() == reflect.Bool && rule.Param != "" && !rule.conditional() {
+		err := fmt.Errorf("validate rule %q sees the map that %v is made of, and not the value in it; "+
+			"check the value in the handler", rule.Text, t)
+		v.note(err, true)
+		return
+	}
 	if err := v.trySample(rule, t); err != nil {
 		v.note(fmt.Errorf("validate rule %q does not apply to %v (%w); correct or remove it", rule.Text, t, err), isDoubt)
 		return

@@ -79,3 +79,12 @@ func TestVetOfAliases(t *testing.T) {
 		t.Errorf("got %v and %q", errs, warnings)
 	}
 }
+
+func TestVetWarnsOfARuleOnAWrapperThatIsAMap(t *testing.T) {
+	for tag, want := range map[string]int{"max=4": 1, "required": 0, "required_with=N": 0, "dive,max=4": 0} {
+		errs, warnings := NewChecker(nil).Vet(tagged[map[bool]string](tag))
+		if len(errs) > 0 || len(warnings) != want {
+			t.Errorf("%s: %v, %v", tag, errs, warnings)
+		}
+	}
+}
