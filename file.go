@@ -103,6 +103,9 @@ func (e *Endpoint) filesIn(v any) (files []File, err error) {
 	if f, ok := e.untypedFile(v, nil); ok {
 		return []File{f}, nil
 	}
+	if raw := asRawResult(v); raw != nil {
+		v = []any{raw.StructuredContent, raw.Meta} // the search enters no type that marshals itself
+	}
 	found, err := e.wire.codec.FindFiles(v)
 	for _, f := range found {
 		files = append(files, f.(File))

@@ -109,7 +109,7 @@ func (l *loader) loadResource(e *Endpoint) {
 	l.claim(e, "resource URI", cmp.Or(def.URI, def.URITemplate), "Resource")
 	if len(e.reflected().mistakes) == 0 {
 		l.fail(e, r.matchFields()...)
-		l.fail(e, r.learnKinds())
+		l.warn(e, r.learnKinds()...)
 	}
 
 	l.resources = append(l.resources, r)

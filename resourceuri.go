@@ -3,7 +3,6 @@ package mcproc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -13,10 +12,11 @@ import (
 	"github.com/mcproc/mcproc/internal/progress"
 	"github.com/mcproc/mcproc/internal/schemadoc"
 	"github.com/mcproc/mcproc/internal/uribind"
+	"github.com/mcproc/mcproc/internal/warning"
 )
 
 // learnKinds works out which variables of r's template are lists or maps.
-func (r *resource) learnKinds() error {
+func (r *resource) learnKinds() []warning.Warning {
 	if r.template == nil {
 		return nil
 	}
@@ -36,8 +36,8 @@ func (r *resource) learnKinds() error {
 	}
 	open := r.template.OpenVariables(r.kinds)
 	if len(open) > 1 && r.kinds[open[0]] == uribind.Map {
-		return fmt.Errorf("the URI variables %s would each take any key of the query; keep the * on only one",
-			strings.Join(open, " and "))
+		return []warning.Warning{warning.New("the URI variables %s could each take any key of the query, "+
+			"and the first gets them all; keep the * on only one", strings.Join(open, " and "))}
 	}
 	return nil
 }

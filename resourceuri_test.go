@@ -83,10 +83,17 @@ func TestAReadThatFindsNothingRunsItsHandlerOnce(t *testing.T) {
 	wantEqual(t, runs, 1)
 }
 
-func TestTwoMapsCannotShareAQuery(t *testing.T) {
-	registrar := newRegistrar(mcproc.Router{"p": searchAt("find://all{?filter*,other*}")}, nil)
-	err := registrar.Register(newServer(nil), t.Context())
-	if err == nil || !strings.Contains(err.Error(), "filter and other would each take any key") {
-		t.Errorf("got %v", err)
+func TestTheFirstOfTwoMapsTakesTheKeysOfAQuery(t *testing.T) {
+	type filters struct {
+		A map[string]string `json:"a,omitempty"`
+		B map[string]string `json:"b,omitempty"`
 	}
+	var log logs
+	router := mcproc.Router{"p": echo[filters](mcproc.Resource{URITemplate: "find://all{?a*,b*}"})}
+	session := serve(t, modern, router, &mcproc.RegistrarOptions{Logger: log.logger()})
+	wantContains(t, &log, "a and b could each take any key")
+
+	read, err := session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "find://all?x=1&b=%7B%22y%22%3A%222%22%7D"})
+	must(t, err)
+	wantEqual(t, read.Contents[0].Text, `{"a":{"x":"1"},"b":{"y":"2"}}`)
 }

@@ -242,3 +242,10 @@ func TestAFileThatIsNotSentIsStillClosed(t *testing.T) {
 	wantEqual(t, text(call(t, only(t, modern, p), "p", "{}")), `{"Converted":true}`)
 	wantEqual(t, bodies, [4]closeCount{{closed: 1}, {closed: 1}, {closed: 1}, {closed: 1}})
 }
+
+func TestAFileInARawResultIsClosed(t *testing.T) {
+	body := closeCount{Reader: strings.NewReader("hi")}
+	raw := &mcp.CallToolResult{StructuredContent: map[string]any{"f": mcproc.File{Body: &body}}}
+	wantJSON(t, call(t, only(t, modern, returning(raw)), "p", "{}").StructuredContent, `{"f":"aGk="}`)
+	wantEqual(t, body.closed, 1)
+}

@@ -103,7 +103,7 @@ func serveHTTP(ctx context.Context, handler http.Handler, cfg config) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
-		return server.Close() // a client that listens for changes never finishes
+		return server.Close() // some call outlasted the grace
 	}
 	return nil
 }
