@@ -17,21 +17,26 @@ import (
 	"github.com/mcproc/mcproc/internal/warning"
 )
 
-// App gives a tool a view: a page that hosts with MCP Apps show for its result, in a
-// sandboxed frame. It adds the page as a resource, which whoever may see one of its
-// tools can read. Other hosts show the result as usual.
+// App is an [Option] that gives a tool a view: a web page that shows the tool's result.
+// A host with the MCP Apps extension shows it in a sandboxed frame. Other hosts show
+// the result as usual.
+//
+// The page is served as a resource. A caller can read it who may see any tool that uses it.
 type App struct {
 	_ [0]func()
 
 	// HTML is the whole page, with its doctype. Leave it out to link to the page of
 	// another App, or to a [Resource], that has the same URI.
 	HTML string
-	// URI starts with ui://. The default is that and the tool's name.
+	// URI must start with ui://. For the tool planet_list, the default is ui://planet_list.
 	URI string
-	// These are the origins, such as "https://api.example.com" or "https://*.example.com",
-	// that the page may send requests to, load scripts, styles and images from, and put in
-	// frames. By default the host allows none.
-	Connect, Assets, Frames []string
+	// Connect lists the origins that the page may send requests to, such as
+	// "https://api.example.com" or "https://*.example.com". By default the host allows none.
+	Connect []string
+	// Assets lists the origins that the page may load scripts, styles and images from.
+	Assets []string
+	// Frames lists the origins that the page may put in frames.
+	Frames []string
 	// Border says whether the host should draw one around the view. Write new(true).
 	Border *bool
 	// WireMeta is the _meta of the page's resource. It merges key by key, and so do

@@ -21,8 +21,9 @@ var (
 	ErrDeclined = errors.New("mcproc: the user declined")
 )
 
-// Ask has the MCP client show its user message, with a form for the flat struct
-// T. key tells the questions of one call apart.
+// Ask asks the user a question, through the MCP client. The client shows message and
+// a form with the fields of T, which must be a flat struct. Each question of one call
+// needs a key of its own.
 //
 // At first it returns [ErrInputRequired], which the handler must return. The
 // handler then runs again from the top, so ask before any side effect. This time
@@ -30,8 +31,11 @@ var (
 //
 // Earlier answers travel with the client, signed with the registrar's StateKey
 // and bound to the procedure, its arguments and the user. They expire after
-// ten minutes; until then they can be replayed. If the client cannot be
-// asked, or the call is not over MCP, the error is PRECONDITION_FAILED.
+// ten minutes; until then they can be replayed. In the run of a [Task], the task
+// keeps the answers, and waits for one until it expires.
+//
+// If the client cannot be asked, or the call is not over MCP, the error is
+// PRECONDITION_FAILED.
 func Ask[T any](ctx context.Context, key, message string) (T, error) {
 	return ask[T](ctx, key, func() (string, error) { return message, nil })
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/mcproc/mcproc/internal/selection"
 )
 
-// Collect makes the tool result of an iterator {"items":[...],"truncated":bool},
-// where it is otherwise the last event.
+// Collect gathers the events of a handler that returns an iterator into one tool
+// result: {"items":[...],"truncated":false}. Without it, the result is the last event.
 //
 // It stops the iterator after limit events, or before the result would be too large.
 // truncated is true only if an event was left out, so the iterator is asked for one

@@ -29,7 +29,8 @@ type Docs struct {
 	// Comments holds text by owner and then by name: the functions of a package,
 	// and the methods and fields of a type.
 	Comments map[string]map[string]string
-	// Constants holds the values of each named type's constants, as text.
+	// Constants holds the values of each named type's constants, as text. A description
+	// lists them, but other values are still taken; to refuse those, use [Enum].
 	Constants map[string][]string
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/mcproc/mcproc/internal/shape"
 )
 
-// Enum advertises and enforces the members of T wherever it stands in an input: as
-// a field, an item or a map key. Outputs are not held to them. T must be a type of
-// the service's own, not one such as string.
+// Enum lists the values that T may have in an input: as a field, an item or a map key.
+// The schema names them, and any other is refused. Outputs are not checked. T must be
+// a named type, and not a predeclared one such as string.
 //
 //	mcproc.Enum(StatusOpen, StatusClosed)
 func Enum[T comparable](members ...T) Option {

@@ -20,6 +20,8 @@ import (
 // It holds wherever a T stands: by value or pointer, in lists, maps and
 // interfaces, embedded, in error data and events, on every transport, and under a
 // hand-written [Schema]. Several add up, and none can show what another hides.
+// It cannot hold in what your code has already made of a T, such as a map, a
+// json.RawMessage or another struct.
 //
 // The names are those of Go fields, promoted ones too. The name of an embedded
 // struct stands for all its fields. An unknown name is a load error. So is
@@ -109,9 +111,11 @@ func (e *Endpoint) mayCarry(t reflect.Type) bool {
 	return slices.ContainsFunc(carriers, func(s *shape.Shape) bool { return s.MayCarry(t) })
 }
 
-// Opaque is for adapters. It says that a procedure encodes the types for which
-// encodes returns true by itself, and passes them as raw JSON. [Fields] cannot hold
-// for such a type, so it is a load error there.
+// Opaque is for an adapter that encodes values itself and returns raw JSON, as
+// fromgrpc does with protobuf messages. Other code does not need it.
+//
+// [Fields] cannot hide anything in such JSON. With Opaque, a Fields of a type for which
+// encodes returns true is a load error, so nobody relies on it to keep a secret.
 func Opaque(encodes func(reflect.Type) bool) Option {
 	return optionFunc(func(c *config) error {
 		if encodes == nil {

@@ -22,10 +22,12 @@ type File struct {
 	Name string
 	// MIMEType defaults to what the name's extension or the content suggests.
 	MIMEType string
-	// Body is read once. If it is an [io.Closer] it is closed exactly once, also
-	// when it is returned with an error. If the call is cancelled, a Read is given
-	// up, and Close may be called during it. It is not closed if its File lies inside a type that
-	// marshals itself, or behind an interface in a field that is not sent.
+	// Body is read once. If it is an [io.Closer], it is closed exactly once, also
+	// when the handler returns it with an error. If the call is cancelled, Close may
+	// be called while a Read is still blocked.
+	//
+	// It is not closed in two places: inside a type that marshals itself, and behind
+	// an interface in a field that is not sent.
 	Body io.Reader
 }
 

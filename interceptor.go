@@ -76,8 +76,9 @@ type Call struct {
 	// ResponseHeader is sent over REST and RPC. Over MCP, its Content-Type and
 	// Content-Disposition describe a reader.
 	ResponseHeader http.Header
-	// HTTPRequest is the request that brought the call, on any transport, or nil
-	// if none did. Its body is spent. It must not be changed.
+	// HTTPRequest is the request that brought the call. Its body is spent, and it
+	// must not be changed. It is nil on stdio, in memory, behind the SDK's own HTTP
+	// handler, and in the run of a task that a [TaskEngine] stored.
 	HTTPRequest *http.Request
 	// Send gets the output, or each event, before next returns. Bodies are closed
 	// when it returns.
@@ -100,9 +101,11 @@ func (c Call) Decode(ctx context.Context) (any, error) {
 	return in.Elem().Interface(), nil
 }
 
-// CheckedInput is like [Call.Decode], but returns the JSON that the In is decoded
-// from: coerced, and with Params and defaults. Unlike an In, it tells a key that was
-// left out from one that was sent as zero. It is for adapters that pass a call on.
+// CheckedInput checks the input as [Call.Decode] does, but returns it as JSON. Its
+// values have been coerced, and Params and defaults have been added.
+//
+// Use it to tell a key that was left out from one that was sent as zero, which a
+// decoded struct cannot do. An adapter that passes a PATCH on needs that.
 func (c Call) CheckedInput(ctx context.Context) (json.RawMessage, error) {
 	if c.Endpoint == nil {
 		return nil, errNoEndpoint

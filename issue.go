@@ -13,8 +13,8 @@ type Issue struct {
 
 	// Path leads to the value at fault, by string keys and int indexes.
 	Path []any `json:"path"`
-	// Message says what to change. Ours start with the path, as in
-	// "to[0].email: is required".
+	// Message says what to change, and is sent as it is. Start it with the path, as
+	// the input check does: "to[0].email: is required".
 	Message string `json:"message"`
 }
 

@@ -22,9 +22,11 @@ func LogTo(logger *slog.Logger) Option {
 	})
 }
 
-// LoadLogger returns the logger for warnings at load, given the context that a
-// [Lazy] node's function gets. It is that of the registrar, the transport or a
-// [LogTo] above the node, and else [slog.Default].
+// LoadLogger returns the logger to which the function of a [Lazy] node should write
+// its warnings. Pass the context that the function was given.
+//
+// It is the logger of the nearest [LogTo] above the node, else that of the registrar
+// or transport, else [slog.Default].
 func LoadLogger(ctx context.Context) *slog.Logger { return cmp.Or(loggerIn(ctx), slog.Default()) }
 
 func (e *Endpoint) log() *slog.Logger { return cmp.Or(e.logger, slog.Default()) }

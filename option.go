@@ -13,7 +13,8 @@ import (
 	"github.com/mcproc/mcproc/internal/doccomment"
 )
 
-// An Option configures a procedure, or by [Group] all below a node.
+// An Option configures one procedure. Given to [Group], it configures every procedure
+// below a node. Many structs are options, such as [Meta], [Tool], [Fields] and [Task].
 //
 // Options apply from the outermost group inward, then left to right. A field
 // that is not zero overrides an earlier one. Tags, declared errors,

@@ -12,9 +12,9 @@ import (
 )
 
 // Schema holds hand-written JSON Schemas, each of which replaces the reflected
-// one. They keep all their keywords, and are enforced. Only a tool words the
-// formats and patterns that its clients would reject. A reference must point
-// inside its own document.
+// one. They keep all their keywords, and are enforced, but for format, which is a
+// hint. In a tool's schema, a format or pattern that clients would reject is said
+// in the description instead. A reference must point inside its own document.
 //
 // A schema hides nothing: use [Fields] for that. Keys that do not travel are taken
 // out of it.

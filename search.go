@@ -18,10 +18,14 @@ import (
 	"github.com/mcproc/mcproc/internal/schemadoc"
 )
 
-// Search keeps a large catalog out of a model's context. The list of tools then has
-// search_tools, which finds the others by keywords, and call_read_tool, call_write_tool
-// and call_destructive_tool, which call them. Each of those three has true hints and
-// refuses a tool of a higher class, so a host's approval keeps its meaning.
+// Search keeps a large catalog out of a model's context. Set it in [RegistrarOptions].
+// Four tools are then listed in place of the catalog. The model finds a tool by keywords
+// with search_tools, and calls it through call_read_tool, call_write_tool or
+// call_destructive_tool.
+//
+// There are three of those because a host approves calls by the tool. call_read_tool
+// calls only tools that are read-only by their hints, and call_write_tool also those
+// that are not destructive. A tool with no hints counts as destructive.
 //
 // A tool that is not listed can still be called directly.
 type Search struct {

@@ -22,7 +22,8 @@ import (
 type Select struct {
 	_ [0]func()
 
-	// Default holds the paths for a call that names none. Without it, that gets everything.
+	// Default holds the paths for a call that names none. If it is empty, such a call
+	// gets the whole result.
 	Default []string
 }
 

@@ -21,10 +21,11 @@ const (
 // session, on the same URL. Only so can they be asked questions, or be told of
 // changes, over HTTP. A load balancer must keep a session on one replica.
 //
-// Each call still sees only its own request's identity, never that of the request
-// which opened the session. A session belongs to the user in that request's
-// context, and any other gets 403; see [WithUser]. It is freed after idleTimeout
-// without a request; zero means 30 minutes.
+// A session belongs to the user who opened it, and any other gets 403; see
+// [WithUser]. While it has no user, anyone who has its id can use it. Either way,
+// each call sees only the identity of its own request.
+//
+// A session is freed after idleTimeout without a request; zero means 30 minutes.
 func NewSessionHandler(server *mcp.Server, idleTimeout time.Duration, opts *HandlerOptions) http.Handler {
 	if idleTimeout <= 0 {
 		idleTimeout = defaultIdleTimeout

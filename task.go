@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// Task is for a tool that takes longer than the minute for which hosts wait. Once a
-// call has passed the guards, the input check and [Confirm], it goes on in a worker.
+// Task is an [Option] for a tool that takes longer than the minute for which hosts wait:
+//
+//	mcproc.NewProcedure(reports.Build, mcproc.Task{})
+//
+// A call is admitted once it has passed the guards, the input check and [Confirm]. It
+// then runs in a worker. Interceptors see the admission as [KindTool], and the run as
+// [KindTask]. [TaskOptions] say where tasks are kept.
 //
 // A client that declares the protocol's tasks extension gets a task to poll. Fallback
 // says what any other gets. Over REST and RPC, and as a resource or prompt, the
@@ -16,7 +21,8 @@ import (
 type Task struct {
 	_ [0]func()
 
-	// Fallback is that of a group above if it is empty, and else FallbackPoll.
+	// Fallback says how to serve a client that lacks the tasks extension. If neither
+	// this nor a group above sets it, it is [FallbackPoll].
 	Fallback TaskFallback
 	// Manual leaves it to the handler to call [Detach], so that it can answer quick
 	// calls at once, or ask the user first. Write new(true).
@@ -89,9 +95,12 @@ type TaskOptions struct {
 	// Engine stores the tasks and runs them, on any replica. With none they are in this
 	// process's memory, and each keeps the values of its call's context.
 	Engine TaskEngine
-	// Resume is required with an Engine, which stores only the user's id and scopes. It
-	// adds to ctx what guards and handlers need, as your authentication would. The run
-	// has those of the call's scopes that Resume still grants, by [WithScopes].
+	// Resume rebuilds the caller's context for a run, and is required with an Engine.
+	// Of the caller, an engine stores only the id and the scopes. So look the user up,
+	// and add to ctx what your authentication would.
+	//
+	// Grant the user's present scopes with [WithScopes]. The run has those of them that
+	// the call had too.
 	//
 	// An error fails the task, unless it is SERVICE_UNAVAILABLE: then the run is put off.
 	Resume func(ctx context.Context, user string) (context.Context, error)

@@ -37,7 +37,11 @@ type TaskEngine interface {
 }
 
 // A TaskRecord is a task as a [TaskEngine] keeps it. It holds no token and no header.
-// Neither side changes the bytes of a record that it has handed over.
+//
+// An engine must keep Input, State and Result byte for byte. Store them as binary,
+// since a database may not take them as text or JSON. Empty and nil are the same.
+// Neither the engine nor the registrar changes the bytes of a record that it has
+// handed to the other.
 type TaskRecord struct {
 	_ [0]func()
 
@@ -50,9 +54,6 @@ type TaskRecord struct {
 	Revision int64
 	// Expires must be kept to the millisecond. An update may bring it forward.
 	Expires time.Time
-
-	// The rest is the registrar's, and must be kept byte for byte. It may not be
-	// valid as text or JSON in a database. Empty and nil are the same.
 
 	// Input is the call's arguments. It changes only to empty, when the task finishes.
 	Input []byte

@@ -12,12 +12,13 @@ import (
 
 type userKey struct{}
 
-// WithUser names the caller, for a service with its own authentication. Sessions
-// and the signed state of [Ask] and [Confirm] then belong to that user, as they
-// do to the UserID of an [auth.TokenInfo]. It grants no scopes.
+// WithUser names the caller, for a service with its own authentication. Sessions,
+// tasks and the signed state of [Ask] and [Confirm] then belong to that user, as
+// they do to the UserID of an [auth.TokenInfo]. It grants no scopes: see [WithScopes].
 //
-// Call it in HTTP middleware. Any later is too late to guard a session, and is
-// logged as a warning.
+// Call it in HTTP middleware. [RegistrarOptions].Context is too late to guard a
+// session, and a warning says so. An interceptor is too late for a [Task] as well,
+// whose call then fails.
 func WithUser(ctx context.Context, id string) context.Context {
 	if reply := mcphttp.From(ctx); reply != nil && id != "" {
 		reply.NoteUser(func() {

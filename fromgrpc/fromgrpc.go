@@ -37,8 +37,9 @@ type Options struct {
 	// Each returns a method's own options, such as a name, hints, scopes or Confirm.
 	// It may return nil.
 	Each func(protoreflect.MethodDescriptor) mcproc.Option
-	// Headers are copied from the caller's request into the metadata. If it is nil,
-	// that is Authorization for a service in this process, and none for [Conn].
+	// Headers names the headers that are copied from the caller's request into the
+	// metadata. Nil means Authorization for a service in this process, and none for
+	// [Conn]. A service in this process always gets Forwarded, X-Forwarded-* and X-Real-IP.
 	Headers []string
 	// Prepare may change each call's metadata last, as to add a token on stdio. An
 	// error fails the call.

@@ -44,9 +44,12 @@ type Options struct {
 	// Each returns an operation's own options, such as a name, hints, scopes or
 	// Confirm. It may return nil.
 	Each func(Operation) mcproc.Option
-	// Headers are copied from the caller's request. If it is nil, they are
-	// Authorization and the document's API-key headers. An empty list forwards no
-	// credential: use that if the handler is a proxy to another service.
+	// Headers names the headers that are copied from the caller's request. Nil means
+	// Authorization and the document's API-key headers. Use an empty list if the
+	// handler is a proxy to another service, which must not get callers' tokens.
+	//
+	// Forwarded, X-Forwarded-* and X-Real-IP are always copied. If your proxy puts a
+	// token in one of them, delete it in Prepare.
 	Headers []string
 	// Prepare may change each request last, as to add a token on stdio. An error
 	// fails the call.

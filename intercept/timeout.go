@@ -17,7 +17,8 @@ import (
 // on in the background, but the caller is answered on time, and nothing more is
 // sent.
 //
-// Of a [mcproc.Task] it limits the admission alone. The task's TTL limits its run.
+// It does not limit the run of a [mcproc.Task] in a worker; the task's TTL does. A
+// Task that runs inline, as over REST, is limited like any other call.
 func Timeout(d time.Duration) mcproc.Interceptor {
 	return func(parent context.Context, call mcproc.Call, next mcproc.Next) error {
 		if call.Kind == mcproc.KindTask {

@@ -6,6 +6,16 @@
 // Name the engine in the registrar's task options. On each replica that is to run
 // tasks, pass the registrar to [Engine.Start], and call [Engine.Stop] before exit.
 //
+// With the errors left out:
+//
+//	engine, err := rivertasks.Postgres(db, nil)
+//	err = engine.Migrate(ctx)
+//	registrar := mcproc.NewRegistrar(router, &mcproc.RegistrarOptions{
+//		Tasks: &mcproc.TaskOptions{Engine: engine, Resume: resume},
+//	})
+//	err = engine.Start(ctx, registrar)
+//	defer engine.Stop(shutdownCtx)
+//
 // A service that has River clients of its own can keep them in the same database.
 package rivertasks
 
@@ -62,6 +72,8 @@ var queuePattern = regexp.MustCompile(`^[a-z0-9]+([_-][a-z0-9]+)*$`)
 
 // An Engine is a [mcproc.TaskEngine] on a database. It never closes the handle that it was given.
 type Engine struct {
+	_ [0]func()
+
 	db     *database
 	pool   *pgxpool.Pool // nil unless db stands for one
 	driver riverdriver.Driver[*sql.Tx]

@@ -9,7 +9,8 @@ import (
 	"github.com/riverqueue/river"
 )
 
-// A Runner runs tasks. It is the service's [*mcproc.Registrar].
+// A Runner runs a stored task. A [*mcproc.Registrar] is one: pass the registrar whose
+// task options name this engine.
 type Runner interface {
 	RunTask(ctx context.Context, id string) error
 }
