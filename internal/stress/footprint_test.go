@@ -2,7 +2,9 @@ package stress
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/pprof"
 	"testing"
@@ -56,7 +58,21 @@ func settle(t *testing.T, when string, isBack func(footprint) bool) {
 	})
 	if err != nil {
 		_ = pprof.Lookup("goroutine").WriteTo(t.Output(), 1)
+		saveHeapProfile(t)
 		t.Fatalf("%s: still %v: %v", when, now, err)
 	}
 	t.Logf("%s: %v", when, now)
+}
+
+// saveHeapProfile leaves a file that outlives the test, since a long run is costly to repeat.
+func saveHeapProfile(t *testing.T) {
+	file, err := os.CreateTemp("", "mcproc-stress-*.pprof")
+	if err == nil {
+		err = errors.Join(pprof.WriteHeapProfile(file), file.Close())
+	}
+	if err != nil {
+		t.Log("cannot save a heap profile:", err)
+		return
+	}
+	t.Log("to see what holds the heap: go tool pprof -top", file.Name())
 }

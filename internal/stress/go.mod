@@ -5,6 +5,8 @@ go 1.26.0
 require (
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/mcproc/mcproc v0.0.0
+	github.com/mcproc/mcproc/fromgrpc v0.0.0-00010101000000-000000000000
+	github.com/mcproc/mcproc/rivertasks v0.0.0-00010101000000-000000000000
 	google.golang.org/grpc v1.86.0
 	google.golang.org/protobuf v1.36.12
 	modernc.org/sqlite v1.63.0
@@ -54,8 +56,6 @@ require (
 	github.com/leodido/go-urn v1.5.0 // indirect
 	github.com/pb33f/ordered-map/v2 v2.3.1 // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
-	github.com/mcproc/mcproc/fromgrpc v0.0.0-00010101000000-000000000000
-	github.com/mcproc/mcproc/rivertasks v0.0.0-00010101000000-000000000000
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
