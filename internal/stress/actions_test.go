@@ -26,9 +26,9 @@ var (
 	sessionEra   = []surface{olderMCP}
 )
 
-// A stored task costs as much as dozens of plain calls, so the weights keep those rare.
+// The weights keep the costly actions rare, so that a million calls take minutes.
 var actions = []action{
-	{name: "good", weight: 100, surfaces: everySurface, do: echo(ownEcho)},
+	{name: "good", weight: 200, surfaces: everySurface, do: echo(ownEcho)},
 	{name: "panic", weight: 15, surfaces: everySurface, do: panicking},
 	{name: "oversized", weight: 5, surfaces: everySurface, do: oversized},
 	{name: "slow reader", weight: 5, surfaces: everySurface, do: readSlowly},

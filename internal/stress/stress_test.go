@@ -7,6 +7,7 @@ package stress
 import (
 	"context"
 	"flag"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
@@ -17,7 +18,7 @@ import (
 )
 
 var (
-	calls   = flag.Int("calls", 400, "the least number of calls to make, and how many servers to leave behind")
+	calls   = flag.Int("calls", 400, "the least number of calls to make")
 	clients = flag.Int("clients", 10, "how many clients call at once")
 	seed    = flag.Uint64("seed", 1, "the seed of the mix")
 )
@@ -103,9 +104,11 @@ func TestPerRequestServersLeaveNothingBehind(t *testing.T) {
 	serve()
 	began := measure()
 	t.Logf("at first: %v", began)
-	for range *calls {
+	const enough = 100_000 // to show a leak of three bytes for each
+	servers := min(*calls, enough)
+	for range servers {
 		serve()
 	}
-	settle(t, "after the calls", func(now footprint) bool { return now.isBackAt(began, 256) })
+	settle(t, fmt.Sprint("after ", servers, " servers"), func(now footprint) bool { return now.isBackAt(began, 256) })
 	runtime.KeepAlive(handler)
 }
