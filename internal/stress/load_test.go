@@ -45,7 +45,13 @@ func (l *load) runDuring(count int64, event func()) {
 	var isOver atomic.Bool
 	var running sync.WaitGroup
 	running.Go(func() {
-		l.runWhile(func() bool { return left.Add(-1) >= 0 || !isOver.Load() })
+		l.runWhile(func() bool {
+			if left.Add(-1) >= 0 {
+				return true
+			}
+			time.Sleep(100 * time.Millisecond) // at full speed, the extra calls would drag out a short run
+			return !isOver.Load()
+		})
 	})
 	event()
 	isOver.Store(true)

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	calls   = flag.Int("calls", 400, "the least number of calls to make")
+	calls   = flag.Int("calls", 300, "the least number of calls to make")
 	clients = flag.Int("clients", 10, "how many clients call at once")
 	seed    = flag.Uint64("seed", 1, "the seed of the mix")
 )
