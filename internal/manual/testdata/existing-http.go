@@ -3,9 +3,8 @@ package page
 import "github.com/gin-gonic/gin"
 
 var (
-	engine      *gin.Engine
-	swaggerJSON []byte
-	token       string
+	engine *gin.Engine
+	token  string
 )
 
 type (
