@@ -47,17 +47,27 @@ func ServeStateless(handler http.Handler, reply *Reply, r *http.Request) {
 // nothing unless it is the outermost, as no other middleware may see a marker.
 func Bypass(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		reply := From(ctx)
+		if reply == nil || !reply.claim(request) {
+			return next(ctx, method, request)
+		}
 		result, err := next(ctx, method, request)
 		toolResult, _ := result.(*mcp.CallToolResult)
-		if err != nil || !hasBulk(toolResult) {
+		if err != nil || !hasBulk(toolResult) || !sdk.IsOutermost() {
 			return result, err
-		}
-		reply := From(ctx)
-		if reply == nil || !sdk.CameWith(request, reply.statelessHeader) || !sdk.IsOutermost() {
-			return result, nil
 		}
 		return reply.takeBulk(toolResult), nil
 	}
+}
+
+// claim reports whether p is the reply to request, and does so only once. A tool may relay
+// its call to another server with the same context and header, and that server's result
+// is not written to p.
+func (p *Reply) claim(request mcp.Request) bool {
+	if !sdk.CameWith(request, p.statelessHeader) {
+		return false
+	}
+	return p.claimed.CompareAndSwap(false, true)
 }
 
 func hasBulk(result *mcp.CallToolResult) bool {
@@ -73,9 +83,10 @@ func (p *Reply) takeBulk(result *mcp.CallToolResult) *mcp.CallToolResult {
 	text := *result.Content[0].(*mcp.TextContent)
 	structured, _ := result.StructuredContent.(json.RawMessage)
 	taken, err := encodeBulk(text.Text, structured)
-	if err != nil || !p.bulk.CompareAndSwap(nil, taken) {
+	if err != nil {
 		return result // the SDK will report what is wrong with it
 	}
+	p.bulk.Store(taken)
 
 	marked := *result
 	text.Text = textMarker
@@ -125,9 +136,11 @@ func (p *Reply) withBulk(message []byte) []byte {
 	if !isResult {
 		return message
 	}
+	// The SDK writes the text first, but nothing promises that.
 	if before, after, found := bytes.Cut(head, structuredMarker); found {
 		return slices.Concat(before, taken.structured, after, taken.text, rest)
 	}
+	// With no second marker, middle is all the rest, and the parts after it are empty.
 	middle, tail, _ := bytes.Cut(rest, structuredMarker)
 	return slices.Concat(head, taken.text, middle, taken.structured, tail)
 }

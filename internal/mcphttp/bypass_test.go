@@ -108,3 +108,28 @@ func TestMarkersAreReplacedInEitherOrder(t *testing.T) {
 	message := "[" + string(structuredMarker) + "," + string(quotedTextMarker) + "]"
 	wantEqual(t, string(reply.withBulk([]byte(message))), `[{},"T"]`)
 }
+
+func TestACallThatAToolRelaysWithItsOwnHeaderGetsNoMarker(t *testing.T) {
+	inner := answering(resultOf(longText, nil), true, Bypass)
+	innerReply := httptest.NewRecorder()
+	relaying := func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			relayed := toolCall(ctx, usualAccept)
+			relayed.Header = request.GetExtra().Header
+			inner.ServeHTTP(innerReply, relayed)
+			return next(ctx, method, request)
+		}
+	}
+	outer := answering(resultOf("outer "+longText, nil), true, Bypass, relaying)
+	body, _ := exchange(outer, toolCall(t.Context(), usualAccept))
+	wantEqual(t, strings.Contains(body, `"text":"outer a \"quote`), true)
+	wantEqual(t, strings.Contains(innerReply.Body.String(), `"text":"a \"quote`), true)
+}
+
+func TestOnlyTheOuterOfTwoBypassesTakesAResult(t *testing.T) {
+	result := resultOf(longText, json.RawMessage(`{"a":1}`))
+	want, _ := exchange(answering(result, true), toolCall(t.Context(), usualAccept))
+	got, bypassed := exchange(answering(result, true, Bypass, Bypass), toolCall(t.Context(), usualAccept))
+	wantEqual(t, got, want)
+	wantEqual(t, bypassed, true)
+}

@@ -40,8 +40,9 @@ type Reply struct {
 
 	// statelessHeader is that of the request which a stateless handler of the SDK got, or nil.
 	statelessHeader http.Header
+	claimed         atomic.Bool          // by the one [Bypass] that may set bulk
+	bulk            atomic.Pointer[bulk] // what the markers in the result stand for
 
-	bulk    atomic.Pointer[bulk]
 	refusal atomic.Pointer[refusal]
 	started atomic.Bool
 
