@@ -36,7 +36,9 @@ type Checker struct {
 	// OptionalByDefault says that only a rule or a tag makes a key required.
 	OptionalByDefault bool
 
-	byField sync.Map // *shape.Field to its *Set, for Of
+	// byField maps a *shape.Field to its *Set, for Of. It is filled while a type's
+	// schema and plan are made, which is once for each type, and not on each call.
+	byField sync.Map
 
 	dialects dialect.List
 	binding  *Checker // for Gin's tags, beside this one

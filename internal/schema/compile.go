@@ -17,14 +17,8 @@ import (
 //
 // The result is for reading, and for package schemacheck. It may lack the private
 // fields that its own Validate method needs.
-func Compile(document json.RawMessage) (compiled *jsonschema.Schema, err error) {
-	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
-	if err == nil {
-		compiled = compilePlain(parsed)
-	}
-	if err == nil && compiled == nil {
-		compiled, err = compileAny(parsed)
-	}
+func Compile(document json.RawMessage) (*jsonschema.Schema, error) {
+	compiled, err := compile(document)
 	if err != nil {
 		oneLine := strings.Join(strings.Fields(err.Error()), " ")
 		return nil, fmt.Errorf("schema is not valid: %s", oneLine)
@@ -32,7 +26,18 @@ func Compile(document json.RawMessage) (compiled *jsonschema.Schema, err error) 
 	return compiled, nil
 }
 
-// compileAny uses the general compiler.
+func compile(document json.RawMessage) (*jsonschema.Schema, error) {
+	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
+	if err != nil {
+		return nil, err
+	}
+	if compiled := compilePlain(parsed); compiled != nil {
+		return compiled, nil
+	}
+	return compileAny(parsed)
+}
+
+// compileAny uses the general compiler. Only its result has a Validate method that works.
 func compileAny(parsed any) (_ *jsonschema.Schema, err error) {
 	defer safe.Recover(&err) // it panics on some numbers, such as one with a huge exponent
 	const location = "mcproc:///schema"

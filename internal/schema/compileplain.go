@@ -48,7 +48,12 @@ type plainCompiler struct {
 }
 
 // need gives up unless a condition holds.
-func (c *plainCompiler) need(holds bool) { c.gaveUp = c.gaveUp || !holds }
+// The pass goes on with zero values, and its result is thrown away.
+func (c *plainCompiler) need(holds bool) {
+	if !holds {
+		c.gaveUp = true
+	}
+}
 
 // as returns a JSON value that must be a T.
 func as[T any](c *plainCompiler, value any) T {
@@ -71,7 +76,7 @@ func (c *plainCompiler) fill(s *jsonschema.Schema, value any) {
 	}
 	keywords := as[map[string]any](c, value)
 	if len(keywords) == 0 {
-		s.Bool = new(true)
+		s.Bool = new(true) // as the general compiler has it
 	}
 	for keyword, value := range keywords {
 		known := c.setStructure(s, keyword, value) || c.setLimit(s, keyword, value) || c.setNote(s, keyword, value)
@@ -109,7 +114,7 @@ func (c *plainCompiler) setStructure(s *jsonschema.Schema, keyword string, value
 	case "$ref":
 		s.Ref = c.target(as[string](c, value))
 	case "$defs":
-		as[map[string]any](c, value)
+		as[map[string]any](c, value) // compilePlain fills them in
 		c.need(s == c.root)
 	default:
 		return false
@@ -187,7 +192,7 @@ func (c *plainCompiler) types(value any) *jsonschema.Types {
 	for _, name := range as[[]any](c, value) {
 		before := types
 		types.Add(as[string](c, name))
-		c.need(types != before) // or the name is unknown, or a repeat
+		c.need(types != before) // Add ignores a name that is unknown or repeated
 	}
 	c.need(!types.IsEmpty())
 	return &types

@@ -22,7 +22,7 @@ func marshal(s *jsonschema.Schema) ([]byte, error) {
 		return nil, w.err
 	}
 	document := jsontext.Value(w.out)
-	err := document.Format()
+	err := document.Format() // undoes HTML escapes, and finds a repeated keyword
 	return document, err
 }
 

@@ -36,11 +36,12 @@ var (
 // stack is the innermost callers. It is deep enough to reach through encoding/json.
 type stack [16]uintptr
 
+// A function is one of the SDK's, to be looked for among callers.
 type function struct {
 	name string
 
 	// verdicts maps a stack to whether it has the function, since finding names is slow.
-	// A program has few such stacks.
+	// A stack holds only places in the program's code, so there are few of them.
 	verdicts sync.Map
 }
 
