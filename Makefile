@@ -32,7 +32,8 @@ view: $(VIEW_MODULES) ## Serve a host that shows the example's view, or yours wi
 	@exec node internal/viewcheck/serve.mjs $(ARGS)
 
 test: ## Test every module but the heavy ones of acceptance, with the race detector
-	@set -e; for module in $(MODULES); do go test -C $$module -race -timeout 30m ./...; done
+	@# Some tests build programs, whose sources Go's cache of results does not track.
+	@set -e; for module in $(MODULES); do go test -C $$module -race -count=1 -timeout 30m ./...; done
 	go test -run '^TestCost' . # these count allocations, which the race detector makes random
 
 next: ## Test the root module with GOEXPERIMENT=jsonv2, and vet it with the next Go

@@ -79,10 +79,11 @@ func oneCall(rounds int) {
 		guarded := sending("mcproc with NewHandler", oursShared(10), m)
 		sdk := sending("mcp.AddTool", sharing(addTool(10)()), m)
 		race("One call on a shared server, "+revision, rounds, bare, us, guarded, other, sdk)
-		for _, c := range []*contender{us, guarded} {
-			atMost(1.25, c, bare)
-			atMost(1, c, other)
-		}
+		atMost(1.25, us, bare)
+		atMost(1.15, guarded, bare)
+		atMost(1, us, other)
+		atMost(1, guarded, other)
+		atLeast(2, sdk, guarded)
 	}
 }
 
