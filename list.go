@@ -63,6 +63,9 @@ func (l list[R, T]) serve(ctx context.Context, reg *registration, request mcp.Re
 			return nil, err
 		}
 	}
+	if tools, ok := any(page.Items).([]*mcp.Tool); ok {
+		sdk.ExpectListing(tools)
+	}
 	*fields.items = page.Items
 	*fields.next = page.Next
 	*fields.meta = maps.Clone(*fields.meta) // the SDK writes into it

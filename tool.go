@@ -188,11 +188,10 @@ func (t *tool) vet() error {
 		return errors.New("Collect cannot gather results of the SDK; yield plain values, or remove Collect from this procedure")
 	}
 	definition := t.definition
-	definition.InputSchema = t.input
 	if t.output != nil {
 		definition.OutputSchema = t.output
 	}
-	if err := sdk.VetTool(definition); err != nil {
+	if err := sdk.VetTool(definition, t.input, t.usesHeaders); err != nil {
 		return fmt.Errorf("the SDK refuses the tool: %w", err)
 	}
 	return nil

@@ -19,7 +19,7 @@ const (
 func loadBesideFirstRelease(rounds int) {
 	work, err := os.MkdirTemp("", "mcproc-bench-")
 	check(err)
-	defer os.RemoveAll(work)
+	defer func() { check(os.RemoveAll(work)) }()
 
 	now := &contender{name: "now"}
 	first := &contender{name: "the first release"}

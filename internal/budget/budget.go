@@ -72,8 +72,14 @@ func (b *Budget) Check(result any, texts ...string) error {
 
 func (b *Budget) fitsBy(estimate func(string) int64, texts []string) bool {
 	total := b.encodedBytes + resultFraming
+	var previous string
+	var size int64
 	for _, text := range texts {
-		total += estimate(text)
+		if text != previous { // most values stand twice
+			size = estimate(text)
+		}
+		previous = text
+		total += size
 	}
 	return total <= b.Limit
 }
@@ -106,27 +112,35 @@ func LimitOfItem(room int64) int64 { return max(room, 0) + bodyFraming }
 func worstSize(text string) int64 { return longestEscape * int64(len(text)) }
 
 // escapedSize is the most that text can take up inside a JSON string.
-func escapedSize(text string) (size int64) {
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			size += 2
-		case needsLongEscape(r):
-			size += longestEscape
-		default:
-			size += int64(utf8.RuneLen(r))
+func escapedSize(text string) int64 {
+	size := int64(len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] < utf8.RuneSelf {
+			size += int64(escapeGrowth[text[i]])
+			continue
 		}
+		r, length := utf8.DecodeRuneInString(text[i:])
+		if r == '\u2028' || r == '\u2029' || r == utf8.RuneError {
+			size += longestEscape - int64(length)
+		}
+		i += length - 1
 	}
 	return size
 }
 
-func needsLongEscape(r rune) bool {
-	switch r {
-	case '<', '>', '&', '\u2028', '\u2029', utf8.RuneError:
-		return true
+// escapeGrowth is the most that escaping adds to each ASCII character. It is a table
+// for speed, as a result may have megabytes.
+var escapeGrowth = func() (growth [utf8.RuneSelf]uint8) {
+	for c := range growth {
+		switch {
+		case c == '"' || c == '\\':
+			growth[c] = 1
+		case c < ' ' || c == '<' || c == '>' || c == '&':
+			growth[c] = uint8(longestEscape - 1)
+		}
 	}
-	return r < ' '
-}
+	return growth
+}()
 
 // Measure encodes a result as the SDK will, and returns [ErrExceeded] if it does
 // not fit. That also runs any marshalers in it here, where a panic is recovered.

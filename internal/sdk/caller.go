@@ -20,21 +20,22 @@ func IsOutermost() bool {
 	return dispatcher.isIn(caller)
 }
 
-// isCheckingHeaders reports whether the MarshalJSON method that calls this was called by
-// the SDK's check of a call's Mcp-Param headers.
-func isCheckingHeaders() bool {
+// isSeekingHeaders reports whether the MarshalJSON method that calls this was called by
+// the SDK's search for x-mcp-header, as it is before each call in 2026-07-28.
+func isSeekingHeaders() bool {
 	var callers stack
 	runtime.Callers(3, callers[:]) // past Callers, this function and the method
-	return headerCheck.isIn(callers)
+	return headerSearch.isIn(callers)
 }
 
 var (
-	dispatcher  = &function{name: sdkPackage + "handleReceive"}
-	headerCheck = &function{name: sdkPackage + "validateParamHeaders"}
+	dispatcher   = &function{name: sdkPackage + "handleReceive"}
+	headerSearch = &function{name: sdkPackage + "unmarshalSchemaProperties"}
 )
 
-// stack is the innermost callers. It is deep enough to reach through encoding/json.
-type stack [16]uintptr
+// stack is the innermost callers. Each costs time to find, so it is just deep enough to
+// reach through encoding/json.
+type stack [8]uintptr
 
 // A function is one of the SDK's, to be looked for among callers.
 type function struct {

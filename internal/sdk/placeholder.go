@@ -64,6 +64,8 @@ type Schema struct {
 	alwaysReal bool
 	// awaitsTypeCheck is true for an input that AddTool has not looked at yet.
 	awaitsTypeCheck atomic.Bool
+	// awaitsListing is true for an input that is about to be written into a list.
+	awaitsListing atomic.Bool
 }
 
 // SetInput makes s the input schema of a tool in the batch f.
@@ -81,6 +83,19 @@ func (s *Schema) SetOutput(f *Filling, tool string, document json.RawMessage) {
 	s.document = document
 }
 
+// ExpectListing spares the schemas of a list the look at the stack, which would be a fifth
+// of the list's cost. A call that comes in between gets the real schema, which is also right.
+func ExpectListing(tools []*mcp.Tool) {
+	for _, tool := range tools {
+		if tool == nil {
+			continue
+		}
+		if s, ok := tool.InputSchema.(*Schema); ok {
+			s.awaitsListing.Store(true)
+		}
+	}
+}
+
 // Origin returns the batch and the tool that s was made for.
 func (s *Schema) Origin() (f *Filling, tool string) { return s.filling, s.tool }
 
@@ -95,7 +110,9 @@ func (s *Schema) MarshalJSON() ([]byte, error) {
 			return objectPlaceholder, nil
 		}
 		return nullPlaceholder, nil
-	case s.isInput && isCheckingHeaders():
+	case !s.isInput, s.awaitsListing.Swap(false):
+		return s.document, nil
+	case isSeekingHeaders():
 		// On each call in 2026-07-28 the SDK decodes the schema, to look for x-mcp-header.
 		// This one has none, so the SDK comes to the same end with null.
 		return nullPlaceholder, nil

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -19,11 +20,30 @@ func newScratchServer(opts *mcp.ServerOptions) *mcp.Server {
 
 // VetTool has the SDK inspect a definition, which it does by panicking. A tool
 // that passes can be added to any server later, with no panic.
-func VetTool(definition mcp.Tool) error {
+func VetTool(definition mcp.Tool, input json.RawMessage, usesHeaders bool) error {
+	definition.InputSchema = input
+	if !usesHeaders && placeholdersWork() {
+		definition.InputSchema = &shownOnce{document: input}
+	}
 	return safe.Do(func() error {
 		newScratchServer(nil).AddTool(&definition, nil)
 		return nil
 	})
+}
+
+// shownOnce is an input schema with no x-mcp-header. AddTool decodes it once to check it,
+// and twice more only to look for that keyword.
+type shownOnce struct {
+	document json.RawMessage
+	shown    bool
+}
+
+func (s *shownOnce) MarshalJSON() ([]byte, error) {
+	if s.shown {
+		return nullPlaceholder, nil
+	}
+	s.shown = true
+	return s.document, nil
 }
 
 // CursorAfter returns the SDK's own cursor for the page that follows a name. The

@@ -168,8 +168,8 @@ func TestACursorIsTheServersOwn(t *testing.T) {
 }
 
 func TestVetToolReportsWhatAddToolWouldPanicFor(t *testing.T) {
-	must(t, VetTool(mcp.Tool{Name: "a", InputSchema: anyObject}))
-	err := VetTool(mcp.Tool{Name: "a", InputSchema: json.RawMessage(`{"type":"array"}`)})
+	must(t, VetTool(mcp.Tool{Name: "a"}, anyObject, false))
+	err := VetTool(mcp.Tool{Name: "a"}, json.RawMessage(`{"type":"array"}`), false)
 	if !strings.Contains(fmt.Sprint(err), `must have type "object"`) {
 		t.Errorf("got %v", err)
 	}
@@ -245,7 +245,7 @@ func movesWithin(tries int) bool {
 type schemaSpy struct{ asked []bool }
 
 func (s *schemaSpy) MarshalJSON() ([]byte, error) {
-	s.asked = append(s.asked, isCheckingHeaders())
+	s.asked = append(s.asked, isSeekingHeaders())
 	return objectPlaceholder, nil
 }
 
@@ -274,16 +274,17 @@ func TestTheStackTellsWhoIsAsking(t *testing.T) {
 	must(t, err)
 	defer session.Close()
 
+	spy.asked = nil
 	_, err = session.ListTools(t.Context(), nil)
 	must(t, err)
 	if len(spy.asked) == 0 || slices.Contains(spy.asked, true) {
-		t.Errorf("in AddTool and a list, isCheckingHeaders gave %v", spy.asked)
+		t.Errorf("in a list, isSeekingHeaders gave %v", spy.asked)
 	}
 	spy.asked = nil
 	_, err = session.CallTool(t.Context(), &mcp.CallToolParams{Name: "spy"})
 	must(t, err)
 	if !slices.Equal(spy.asked, []bool{true}) {
-		t.Errorf("in a call, isCheckingHeaders gave %v, so calls in 2026-07-28 are slower", spy.asked)
+		t.Errorf("in a call, isSeekingHeaders gave %v, so calls in 2026-07-28 are slower", spy.asked)
 	}
 	if !outermost["outer"] || outermost["inner"] {
 		t.Errorf("IsOutermost gave %v", outermost)
