@@ -187,11 +187,7 @@ func (t *tool) vet() error {
 	if t.collectsEvents() && t.OutputKind() == OutputMCP {
 		return errors.New("Collect cannot gather results of the SDK; yield plain values, or remove Collect from this procedure")
 	}
-	definition := t.definition
-	if t.output != nil {
-		definition.OutputSchema = t.output
-	}
-	if err := sdk.VetTool(definition, t.input, t.usesHeaders); err != nil {
+	if err := sdk.VetTool(t.definition, t.input, t.output, t.usesHeaders); err != nil {
 		return fmt.Errorf("the SDK refuses the tool: %w", err)
 	}
 	return nil

@@ -18,7 +18,7 @@ func (c *Checker) parse(tag string) *Set {
 
 // parseEntries returns the entries of a tag, with each alias expanded.
 func (c *Checker) parseEntries(tag string) []Rule {
-	var entries []Rule
+	entries := make([]Rule, 0, strings.Count(tag, ",")+1)
 	for text := range strings.SplitSeq(tag, ",") {
 		if !c.hasOwnAlias(text) {
 			entries = append(entries, c.resolve(parseRule(text)))

@@ -50,7 +50,10 @@ func parseRule(text string) Rule {
 	}
 	name, param, _ := strings.Cut(text, "=")
 	rule.Name = name
-	rule.Param = paramEscapes.Replace(param)
+	rule.Param = param
+	if strings.Contains(param, "0x") {
+		rule.Param = paramEscapes.Replace(param)
+	}
 	return rule
 }
 

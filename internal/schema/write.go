@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -88,6 +89,15 @@ func (w *writer) keyword(field any) {
 	switch field := field.(type) {
 	case *string:
 		w.text(*field)
+	case **uint64:
+		w.out = strconv.AppendUint(w.out, **field, 10)
+	case *[]string:
+		w.out = append(w.out, '[')
+		for _, text := range *field {
+			w.separate()
+			w.text(text)
+		}
+		w.out = append(w.out, ']')
 	case **jsonschema.Schema:
 		w.schema(*field)
 	case *[]*jsonschema.Schema:

@@ -2,13 +2,10 @@ package sdk
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcproc/mcproc/internal/safe"
 )
 
 // The SDK keeps some of its rules to itself. This file asks a throwaway server
@@ -16,34 +13,6 @@ import (
 
 func newScratchServer(opts *mcp.ServerOptions) *mcp.Server {
 	return mcp.NewServer(&mcp.Implementation{Name: "scratch"}, opts)
-}
-
-// VetTool has the SDK inspect a definition, which it does by panicking. A tool
-// that passes can be added to any server later, with no panic.
-func VetTool(definition mcp.Tool, input json.RawMessage, usesHeaders bool) error {
-	definition.InputSchema = input
-	if !usesHeaders && placeholdersWork() {
-		definition.InputSchema = &shownOnce{document: input}
-	}
-	return safe.Do(func() error {
-		newScratchServer(nil).AddTool(&definition, nil)
-		return nil
-	})
-}
-
-// shownOnce is an input schema with no x-mcp-header. AddTool decodes it once to check it,
-// and twice more only to look for that keyword.
-type shownOnce struct {
-	document json.RawMessage
-	shown    bool
-}
-
-func (s *shownOnce) MarshalJSON() ([]byte, error) {
-	if s.shown {
-		return nullPlaceholder, nil
-	}
-	s.shown = true
-	return s.document, nil
 }
 
 // CursorAfter returns the SDK's own cursor for the page that follows a name. The

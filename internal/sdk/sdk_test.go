@@ -17,6 +17,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcproc/mcproc/internal/safe"
 )
 
 // These tests run against the real SDK. One that fails after an upgrade names a
@@ -168,10 +170,33 @@ func TestACursorIsTheServersOwn(t *testing.T) {
 }
 
 func TestVetToolReportsWhatAddToolWouldPanicFor(t *testing.T) {
-	must(t, VetTool(mcp.Tool{Name: "a"}, anyObject, false))
-	err := VetTool(mcp.Tool{Name: "a"}, json.RawMessage(`{"type":"array"}`), false)
-	if !strings.Contains(fmt.Sprint(err), `must have type "object"`) {
-		t.Errorf("got %v", err)
+	nested := func(depth int) string {
+		return `{"type":"object","default":` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + `}`
+	}
+	refused := 0
+	for _, document := range []string{
+		`{"type":"object"}`, `{"type":"array"}`, `{"type":["object"]}`, `{}`, `{"type":"object"`, nested(63), nested(5000),
+		`{"type":"object","maximum":1e999}`, `{"type":"object","maximum":` + strings.Repeat("9", 400) + `}`,
+		`{"type":"object","maximum":` + strings.Repeat("9", 32) + `}`, `{"type":"object","x-mcp-header":"A"}`,
+		`{"type":"object","properties":{"a":{"type":"nonsense","$ref":"#/nowhere"},"b":1}}`,
+	} {
+		schema := json.RawMessage(document)
+		for _, pair := range [][2]json.RawMessage{{schema, anyObject}, {anyObject, schema}} {
+			want := safe.Do(func() error {
+				newScratchServer(nil).AddTool(&mcp.Tool{Name: "a", InputSchema: pair[0], OutputSchema: pair[1]}, nil)
+				return nil
+			})
+			got := VetTool(mcp.Tool{Name: "a"}, pair[0], pair[1], strings.Contains(string(pair[0]), "x-mcp-header"))
+			if (got == nil) != (want == nil) {
+				t.Errorf("%.80s, %.80s: got %v, want %v", pair[0], pair[1], got, want)
+			}
+			if want != nil {
+				refused++
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("the SDK refused nothing")
 	}
 }
 
