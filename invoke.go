@@ -154,11 +154,12 @@ func (e *Endpoint) withOutputCheck(call Call) Call {
 		return call
 	}
 	send := call.Send
-	limit := call.transport().resultLimit()
+	transport := call.transport()
+	limit := transport.resultLimit()
 	call.Send = func(ctx context.Context, v any) error {
 		err := e.checkOutput(ctx, v, limit)
 		if limit > 0 && errors.Is(err, codec.ErrTooLarge) {
-			return call.transport().tooLarge()
+			return transport.tooLarge()
 		}
 		if err != nil {
 			return err

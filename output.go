@@ -98,12 +98,15 @@ type fileReference struct {
 }
 
 func (t *toolRenderer) renderValue(ctx context.Context, v any) (*mcp.CallToolResult, error) {
-	var trail selection.Trail
-	result, _, err := t.embedding(ctx, v, nil, &trail)
+	var trail *selection.Trail // it stays nil with no selection, to spare an allocation
+	if t.selection != nil {
+		trail = &selection.Trail{}
+	}
+	result, _, err := t.embedding(ctx, v, nil, trail)
 	if err != nil {
 		return nil, err
 	}
-	t.advise(result, t.selection.Advice(&trail))
+	t.advise(result, t.selection.Advice(trail))
 	return result, nil
 }
 
