@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -41,6 +42,18 @@ fastcgi_temp_path fastcgi;
 scgi_temp_path scgi;
 uwsgi_temp_path uwsgi;
 `
+
+// runAsThisUser is needed under root, where nginx looks up a default group that the system may lack.
+func runAsThisUser(t *testing.T) string {
+	if os.Geteuid() != 0 {
+		return ""
+	}
+	root, err := user.LookupId("0")
+	must(t, err)
+	group, err := user.LookupGroupId(root.Gid)
+	must(t, err)
+	return "user " + root.Username + " " + group.Name + ";\n"
+}
 
 func readBlock(t *testing.T, name string) string {
 	block, err := os.ReadFile(name)
@@ -91,7 +104,7 @@ func startProxy(t *testing.T, config, replicaA, replicaB string) *http.Client {
 	config = replace(t, config, "127.0.0.1:8081", replicaA)
 	config = replace(t, config, "127.0.0.1:8082", replicaB)
 	config = replace(t, config, "/etc/ssl/mcp", folder)
-	must(t, os.WriteFile(filepath.Join(folder, "nginx.conf"), []byte(nginxFrame+config+"}\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(folder, "nginx.conf"), []byte(runAsThisUser(t)+nginxFrame+config+"}\n"), 0o600))
 
 	nginx := exec.Command("nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr")
 	nginx.Stderr = t.Output()
