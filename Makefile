@@ -7,7 +7,7 @@ APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 GO_MODS := $(shell find . \( -name testdata -o -name node_modules -o -name '.?*' \) -prune -o -name go.mod -print)
 ALL_MODULES := $(sort $(patsubst ./%,%,$(GO_MODS:/go.mod=)))
 # These import large third-party modules or run real servers. `make acceptance` tests them, without the race detector.
-HEAVY_MODULES := internal/acceptance internal/census internal/dialectcheck internal/routercheck
+HEAVY_MODULES := internal/acceptance internal/census internal/dialectcheck internal/openapicheck internal/routercheck
 MODULES := $(filter-out $(HEAVY_MODULES),$(ALL_MODULES))
 # Users import these, so each has a record of its API.
 PUBLIC_MODULES := $(filter-out cmd/% examples examples/% internal/%,$(ALL_MODULES))
