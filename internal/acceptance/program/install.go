@@ -7,13 +7,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
+
+// installing keeps parallel tests from installing one program into one folder at once.
+var installing sync.Mutex
 
 // Install returns the folder of the programs in one version of a conda-forge
 // package. It installs them under the checkout's .tools, unless they are there.
 func Install(t testing.TB, name, version string) string {
 	t.Helper()
+	installing.Lock()
+	defer installing.Unlock()
+
 	prefix := filepath.Join(checkout(t), ".tools", name+"-"+version)
 	bin := filepath.Join(prefix, "bin")
 
